@@ -1,0 +1,4 @@
+#!/usr/bin/env node
+import { enableFastKernels } from './kernels/variant.js';
+
+enableFastKernels();

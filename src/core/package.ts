@@ -1,0 +1,6 @@
+import { join } from 'node:path';
+
+/** A path inside the installed package, such as `packagePath('models', name)`. */
+export function packagePath(...parts: readonly string[]): string {
+  return join(import.meta.dirname, '..', '..', ...parts);
+}

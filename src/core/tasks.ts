@@ -1,0 +1,19 @@
+/** A function that any thread can run. Its input and output must survive `structuredClone`. */
+export interface Task<Input, Output> {
+  /** The module that exports `run` under its own name, as a path below `dist/`. */
+  readonly module: string;
+  readonly run: (input: Input) => Output | Promise<Output>;
+}
+
+/** Runs tasks, at most `jobs` at a time. The one implementation is in `pipeline/pool`. */
+export interface Pool {
+  readonly jobs: number;
+  run<Input, Output>(task: Task<Input, Output>, input: Input): Promise<Output>;
+}
+
+/** How far a step of a long job has come. */
+export interface Progress {
+  readonly step: string;
+  readonly done: number;
+  readonly total: number;
+}

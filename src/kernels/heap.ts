@@ -1,0 +1,58 @@
+const PAGE = 65_536;
+const CACHE_LINE = 64;
+/** Bytes below this address hold a kernel module's constants. */
+const RESERVED = PAGE;
+
+/**
+ * The memory of one kernel instance, handed out like a stack. Kernels take byte addresses. Growth detaches views, so
+ * keep addresses and take a view after the last `allocate`.
+ */
+export class Heap {
+  readonly memory: WebAssembly.Memory = new WebAssembly.Memory({ initial: 2 });
+  private top = RESERVED;
+
+  /** The address of `bytes` zeroed bytes, aligned to a cache line. */
+  allocate(bytes: number): number {
+    const address = this.top;
+    const end = address + Math.ceil(bytes / CACHE_LINE) * CACHE_LINE;
+    const size = this.memory.buffer.byteLength;
+    if (address < size) this.bytes(address, Math.min(end, size) - address).fill(0);
+    // The spare line lets a vector load run past the last array.
+    if (end + CACHE_LINE > size) this.memory.grow(Math.ceil((end + CACHE_LINE - size) / PAGE));
+    this.top = end;
+    return address;
+  }
+
+  /** The address of a copy of `values`. */
+  copy(values: ArrayBufferView): number {
+    const address = this.allocate(values.byteLength);
+    this.bytes(address, values.byteLength).set(new Uint8Array(values.buffer, values.byteOffset, values.byteLength));
+    return address;
+  }
+
+  /** Runs `work`, then frees what it allocated. */
+  scoped<Result>(work: () => Result): Result {
+    const top = this.top;
+    try {
+      return work();
+    } finally {
+      this.top = top;
+    }
+  }
+
+  floats(address: number, length: number): Float32Array {
+    return new Float32Array(this.memory.buffer, address, length);
+  }
+
+  doubles(address: number, length: number): Float64Array {
+    return new Float64Array(this.memory.buffer, address, length);
+  }
+
+  integers(address: number, length: number): Int32Array {
+    return new Int32Array(this.memory.buffer, address, length);
+  }
+
+  bytes(address: number, length: number): Uint8Array {
+    return new Uint8Array(this.memory.buffer, address, length);
+  }
+}
