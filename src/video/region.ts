@@ -1,0 +1,46 @@
+/**
+ * A square of a picture that holds one face upright. Picture coordinates are continuous: the top left pixel covers 0
+ * to 1 each way, so its centre is at (0.5, 0.5).
+ */
+export interface FaceRegion {
+  readonly x: number;
+  readonly y: number;
+  /** The length of a side, in pixels. */
+  readonly size: number;
+  /** Radians from the picture's x axis to the square's, clockwise as displayed. */
+  readonly angle: number;
+}
+
+export const MESH_POINTS = 468;
+
+/** The mesh was trained on crops that leave a quarter of the face's size free on each side. */
+export const REGION_SCALE = 1.5;
+
+const LEFT_EYE_OUTER = 33;
+const RIGHT_EYE_OUTER = 263;
+
+/** Where to look for a face next, given its mesh `points` (x, y, z): their box, taken with the eyes level. */
+export function regionAround(points: Float32Array): FaceRegion {
+  const angle = Math.atan2(
+    points[RIGHT_EYE_OUTER * 3 + 1]! - points[LEFT_EYE_OUTER * 3 + 1]!,
+    points[RIGHT_EYE_OUTER * 3]! - points[LEFT_EYE_OUTER * 3]!,
+  );
+  const cos = Math.cos(angle);
+  const sin = Math.sin(angle);
+  let left = Number.POSITIVE_INFINITY;
+  let top = left;
+  let right = -left;
+  let bottom = -left;
+  for (let i = 0; i < MESH_POINTS * 3; i += 3) {
+    const across = cos * points[i]! + sin * points[i + 1]!;
+    const down = cos * points[i + 1]! - sin * points[i]!;
+    if (across < left) left = across;
+    if (across > right) right = across;
+    if (down < top) top = down;
+    if (down > bottom) bottom = down;
+  }
+  const across = (left + right) / 2;
+  const down = (top + bottom) / 2;
+  const size = REGION_SCALE * Math.max(right - left, bottom - top);
+  return { x: cos * across - sin * down, y: sin * across + cos * down, size, angle };
+}
