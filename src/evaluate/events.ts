@@ -97,7 +97,11 @@ export function matchEvents(
   };
 }
 
-export function eventRates({ reference, detected, matched }: EventCounts): Record<'precision' | 'recall' | 'f1', Score> {
+export function eventRates({
+  reference,
+  detected,
+  matched,
+}: EventCounts): Record<'precision' | 'recall' | 'f1', Score> {
   return {
     precision: ratio(matched, detected),
     recall: ratio(matched, reference),
@@ -127,7 +131,11 @@ export function scoreEvents(
     tally[1]! += counts.detected;
     tally[2]! += counts.matched;
   }
-  const named = (tally: Float64Array): EventCounts => ({ reference: tally[0]!, detected: tally[1]!, matched: tally[2]! });
+  const named = (tally: Float64Array): EventCounts => ({
+    reference: tally[0]!,
+    detected: tally[1]!,
+    matched: tally[2]!,
+  });
   const draws = bootstrap.draw(tallies, (tally) => eventRates(named(tally)));
   return { scores: { ...estimates(draws), ...named(addUp(tallies)) }, f1: draws.f1 };
 }
