@@ -1,0 +1,33 @@
+import { InputError } from '../core/errors.js';
+
+/** Something wrong with a user's file. A warning leaves it usable. */
+export interface Fault {
+  readonly severity: 'error' | 'warning';
+  readonly file: string;
+  readonly line?: number;
+  readonly message: string;
+}
+
+/** `file:line: message`, which editors can follow. */
+export function describeFault({ file, line, message }: Omit<Fault, 'severity'>): string {
+  return `${file}${line ? `:${line}` : ''}: ${message}`;
+}
+
+export function errorAt(file: string, line: number | undefined, message: string): InputError {
+  return new InputError(describeFault({ file, line, message }));
+}
+
+/** A user's text for a message: on one line, and cut short. */
+export function quoted(text: string): string {
+  return JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);
+}
+
+/** The first few names, and how many more there are. */
+export function listed(names: readonly string[], most = 5): string {
+  const rest = names.length > most ? ` and ${names.length - most} more` : '';
+  return names.slice(0, most).join(', ') + rest;
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
