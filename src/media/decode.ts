@@ -1,0 +1,75 @@
+import type { Interval, Seconds } from '../core/interval.js';
+import { cutShort, reportsTruncation, type StreamKind } from './errors.js';
+import { Ffmpeg, STALL } from './ffmpeg.js';
+import { type Packet, readNut } from './nut.js';
+import { openMedia } from './source.js';
+
+/** A file's path, or the bytes of a live stream such as `process.stdin`. */
+export type MediaSource = string | AsyncIterable<Uint8Array>;
+
+export interface ReadOptions {
+  /** Only this part. Its end may be `Infinity`. */
+  readonly span?: Interval;
+  readonly signal?: AbortSignal;
+}
+
+/** What to decode, and how. */
+export interface Decoding {
+  readonly kind: StreamKind;
+  /** The whole second before which nothing is needed. */
+  readonly from: Seconds;
+  readonly inputArguments: readonly string[];
+  /** The output's arguments, given the time on ffmpeg's clock before which its filters must drop everything. */
+  readonly outputArguments: (skip: Seconds) => readonly string[];
+  readonly signal?: AbortSignal;
+}
+
+/** The least probing that still finds the streams of MPEG-TS. By default ffmpeg first listens for 5 s. */
+const LIVE_INPUT = ['-analyzeduration', '100000', '-threads', '1', '-protocol_whitelist', 'pipe', '-i', 'pipe:0'];
+/** `direct` writes a packet in one call, not 32 KiB at a time; an index would grow with the recording. */
+const NUT_OUTPUT = '-threads 1 -map_metadata -1 -map_chapters -1 -avioflags direct -write_index 0 -f nut pipe:1';
+/**
+ * In MPEG-TS and its like, ffmpeg starts the clock with the first of the streams in use, so sound and picture, read
+ * apart, would each start at 0. This second output, which writes nothing, keeps both in use.
+ */
+const SHARED_CLOCK = '-map 0:V:0? -map 0:a:0? -c copy -t 0 -f null -';
+
+export function nameOf(source: MediaSource): string {
+  return typeof source === 'string' ? source : 'the input stream';
+}
+
+/** Raw sound or pictures from one run of ffmpeg, timed on the source's own clock. */
+export async function* decode(source: MediaSource, decoding: Decoding): AsyncGenerator<Packet> {
+  const { kind, from, signal } = decoding;
+  const name = nameOf(source);
+  const live = typeof source !== 'string';
+  const { input, seekable, openEnded } = live
+    ? { input: LIVE_INPUT, seekable: false, openEnded: true }
+    : openMedia(source);
+  const seek = seekable ? from : 0;
+  const args = [
+    // Left to seek accurately, ffmpeg drops the picture that is still showing at that time.
+    ...(seek > 0 ? ['-noaccurate_seek', '-ss', `${seek}`] : []),
+    ...decoding.inputArguments,
+    ...input,
+    ...decoding.outputArguments(from - seek),
+    ...NUT_OUTPUT.split(' '),
+    ...(seekable || live ? [] : SHARED_CLOCK.split(' ')),
+  ];
+  const ffmpeg = await Ffmpeg.start(args, {
+    name,
+    signal,
+    wanted: kind,
+    ...(live ? { input: source } : { stall: STALL }),
+  });
+  try {
+    for await (const packet of readNut(ffmpeg.output)) {
+      signal?.throwIfAborted();
+      yield { ...packet, time: packet.time + seek };
+    }
+    await ffmpeg.finish();
+    if (!openEnded && reportsTruncation(ffmpeg.log)) throw cutShort(name);
+  } finally {
+    await ffmpeg.stop();
+  }
+}

@@ -1,0 +1,67 @@
+import { InputError } from '../core/errors.js';
+
+export type StreamKind = 'audio' | 'video';
+
+/** The file is readable, but has no sound or no picture. A caller that can do without one catches this. */
+export class MissingStreamError extends InputError {
+  override readonly name: string = 'MissingStreamError';
+
+  constructor(
+    file: string,
+    readonly stream: StreamKind,
+  ) {
+    super(`${file}: has no ${stream === 'audio' ? 'sound' : 'picture'} (no ${stream} stream)`);
+  }
+}
+
+/** The file holds a stream in a codec that this ffmpeg was built without. */
+export class CodecError extends InputError {}
+
+export const MAX_CHANNELS = 64;
+export const MAX_PIXELS = 8192 * 8192;
+
+export function tooManyChannels(file: string): InputError {
+  return new InputError(`${file}: has more than ${MAX_CHANNELS} audio channels; save the ones that you need`);
+}
+
+export function tooManyPixels(file: string): InputError {
+  return new InputError(`${file}: a picture has more pixels than 8192 x 8192; scale it down`);
+}
+
+export function cutShort(file: string): InputError {
+  return new InputError(
+    `${file}: is cut short; copy it again, or save what is left with "ffmpeg -i FILE -c copy NEW_FILE"`,
+  );
+}
+
+/** Whether ffmpeg's log says that the file ended early. It exits with status 0 all the same. */
+export function reportsTruncation(log: string): boolean {
+  return /partial file|File ended prematurely/.test(log);
+}
+
+/** One line for a user from the log of a failed ffmpeg or ffprobe. */
+export function explainFailure(file: string, log: string, ending: string, wanted?: StreamKind): InputError {
+  if (wanted && /matches no streams/.test(log)) return new MissingStreamError(file, wanted);
+  if (/exceeds specified max pixel count|Picture size [1-9]\d*x\d+ is invalid/.test(log)) return tooManyPixels(file);
+  if (Number(/(\d+) channels/.exec(log)?.[1]) > MAX_CHANNELS) return tooManyChannels(file);
+  if (/moov atom not found/.test(log))
+    return new InputError(`${file}: is cut short or was never finished (the MP4 index is missing)`);
+  if (reportsTruncation(log)) return cutShort(file);
+  if (/Decoder .*not found|no decoder found/.test(log))
+    return new CodecError(`${file}: this ffmpeg has no decoder for it; install a newer or fuller ffmpeg`);
+  // The first line gives the cause, after the name of a component or of the input; the rest are its consequences.
+  const cause = log
+    .trim()
+    .replace(/^(\[[^\]]*\] )+|^(file|pipe):.*: /s, '')
+    .split(/[\r\n]/)[0];
+  return new InputError(`${file}: ffmpeg cannot ${wanted ? 'read' : 'process'} it (${cause || ending})`);
+}
+
+/** One line for a user when ffmpeg or ffprobe could not be started. */
+export function explainNoStart(file: string, program: string, error: NodeJS.ErrnoException): InputError {
+  return new InputError(
+    error.code === 'ENOENT'
+      ? `${file}: needs ${program}, which is not on the PATH; install ffmpeg 4.4 or newer`
+      : `${file}: cannot start ${program} (${error.message})`,
+  );
+}

@@ -1,0 +1,105 @@
+import { InputError } from '../core/errors.js';
+import { type FrameRange, frameRange, SAMPLE_RATE, through } from '../core/frames.js';
+import type { Seconds } from '../core/interval.js';
+import { decode, type MediaSource, nameOf, type ReadOptions } from './decode.js';
+import { DOWNMIX_MEMORY, Downmix } from './downmix.js';
+import { CodecError, MAX_CHANNELS, MissingStreamError, tooManyChannels } from './errors.js';
+import { alignTracks } from './tracks.js';
+
+export interface ChannelOptions extends ReadOptions {
+  /** Only this audio track, counted from 0. */
+  readonly track?: number;
+}
+
+export interface SampleOptions extends ChannelOptions {
+  /** Only this one of the channels that `readChannels` gives, counted from 0. Absent: a mix of them all. */
+  readonly channel?: number;
+}
+
+/** Decoded before a span and dropped, so that the decoder and the downmix have settled when it starts. */
+const RUN_IN: Seconds = DOWNMIX_MEMORY + 1;
+/** Fills gaps and drops overlaps in the timestamps once they pass 50 ms; less is a recorder's jitter. */
+const RESAMPLE = `aresample=${SAMPLE_RATE}:async=1:min_hard_comp=0.05,aformat=sample_fmts=flt`;
+
+/** The samples that are wanted, and the earlier one at which decoding starts. */
+function plan({ span }: ReadOptions): { range: FrameRange; first: number } {
+  const range = frameRange(span ?? { start: 0, end: Number.POSITIVE_INFINITY }, SAMPLE_RATE);
+  return { range, first: Math.max(0, Math.floor(range.from / SAMPLE_RATE) - RUN_IN) * SAMPLE_RATE };
+}
+
+async function* decodeChannels(
+  source: MediaSource,
+  first: number,
+  { track, signal }: ChannelOptions,
+): AsyncGenerator<Float32Array[]> {
+  const live = typeof source !== 'string';
+  const packets = decode(source, {
+    kind: 'audio',
+    from: first / SAMPLE_RATE,
+    signal,
+    inputArguments: [],
+    // A late start is padded from the packets' times. The resampler's `first_pts` would pad a second time wherever
+    // the sample rate or the channels change.
+    outputArguments: (skip) => [
+      ...['-map', track === undefined ? '0:a' : `0:a:${track}`, '-c:a', 'pcm_f32le'],
+      ...['-max_muxing_queue_size', '100000', '-af'],
+      `${RESAMPLE},atrim=start=${skip}${live ? '' : `,asetnsamples=${SAMPLE_RATE}:p=0`}`,
+    ],
+  });
+  let decoded = false;
+  try {
+    for await (const block of alignTracks(packets, first)) {
+      if (block.length > MAX_CHANNELS) throw tooManyChannels(nameOf(source));
+      decoded = true;
+      yield block;
+    }
+  } catch (error) {
+    if (error instanceof MissingStreamError && track)
+      throw new InputError(`${nameOf(source)}: has fewer than ${track + 1} audio tracks`);
+    // Phones add a spatial track that ffmpeg cannot decode, after an ordinary one with the same sound.
+    if (!(error instanceof CodecError) || decoded || live || track !== undefined) throw error;
+    return yield* decodeChannels(source, first, { track: 0, signal });
+  }
+  if (!decoded && first === 0) throw new InputError(`${nameOf(source)}: its audio is empty or cannot be decoded`);
+}
+
+/** The parts of consecutive blocks, which start at sample `first`, that lie in a range. */
+async function* within(
+  blocks: AsyncIterable<readonly Float32Array[]>,
+  first: number,
+  range: FrameRange,
+): AsyncGenerator<Float32Array[]> {
+  let position = first;
+  for await (const block of blocks) {
+    const part = block.map((samples) => samples.subarray(Math.max(0, range.from - position), range.to - position));
+    if (part[0]!.length > 0) yield part;
+    position += block[0]!.length;
+    if (position >= range.to) return;
+  }
+}
+
+/** Every channel of every track, apart, as `readSamples` would give each. The arrays of a block are equally long. */
+export function readChannels(source: MediaSource, options: ChannelOptions = {}): AsyncGenerator<Float32Array[]> {
+  const { range, first } = plan(options);
+  return within(decodeChannels(source, first, options), first, range);
+}
+
+/**
+ * The sound as one channel at `SAMPLE_RATE`, from time 0 or the span's start, with silence where the source has
+ * none. A 16-bit sample of 32767 is 1. The blocks are the caller's to keep.
+ */
+export async function* readSamples(source: MediaSource, options: SampleOptions = {}): AsyncGenerator<Float32Array> {
+  const { range, first } = plan(options);
+  const { channel } = options;
+  const downmix = new Downmix();
+  const choose = (block: Float32Array[]): Float32Array[] => {
+    if (channel === undefined) return block;
+    if (block[channel]) return [block[channel]];
+    throw new InputError(`${nameOf(source)}: has ${block.length} audio channel(s), fewer than ${channel + 1}`);
+  };
+  const mono = through(decodeChannels(source, first, options), {
+    push: (block) => [downmix.push(choose(block))],
+    flush: () => [downmix.flush()],
+  });
+  for await (const [samples] of within(mono, first, range)) yield samples!;
+}
