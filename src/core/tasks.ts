@@ -1,8 +1,13 @@
+import type { Seconds } from './interval.js';
+
 /** A function that any thread can run. Its input and output must survive `structuredClone`. */
 export interface Task<Input, Output> {
   /** The module that exports `run` under its own name, as a path below `dist/`. */
   readonly module: string;
-  readonly run: (input: Input) => Output | Promise<Output>;
+  /** `signal` is given only in the calling thread; a worker is ended instead. */
+  readonly run: (input: Input, signal?: AbortSignal) => Output | Promise<Output>;
+  /** The task counts as hung, and its worker is ended, once it has not yielded to the event loop for this long. */
+  readonly stall?: Seconds;
 }
 
 /** Runs tasks, at most `jobs` at a time. The one implementation is in `pipeline/pool`. */

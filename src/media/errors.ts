@@ -57,11 +57,6 @@ export function explainFailure(file: string, log: string, ending: string, wanted
   return new InputError(`${file}: ffmpeg cannot ${wanted ? 'read' : 'process'} it (${cause || ending})`);
 }
 
-/** One line for a user when ffmpeg or ffprobe could not be started. */
-export function explainNoStart(file: string, program: string, error: NodeJS.ErrnoException): InputError {
-  return new InputError(
-    error.code === 'ENOENT'
-      ? `${file}: needs ${program}, which is not on the PATH; install ffmpeg 4.4 or newer`
-      : `${file}: cannot start ${program} (${error.message})`,
-  );
+export function notInstalled(file: string, program: string): InputError {
+  return new InputError(`${file}: needs ${program}, which is not on the PATH; install ffmpeg 4.4 or newer`);
 }

@@ -1,8 +1,9 @@
-import { type ChildProcess, spawn } from 'node:child_process';
+import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
 import { Readable } from 'node:stream';
-import { InputError } from '../core/errors.js';
+import { fileError, InputError } from '../core/errors.js';
 import type { Seconds } from '../core/interval.js';
-import { explainFailure, explainNoStart, type StreamKind } from './errors.js';
+import { watchForStall } from '../core/stall.js';
+import { explainFailure, notInstalled, type StreamKind } from './errors.js';
 import { Pipe } from './pipe.js';
 
 export interface FfmpegOptions {
@@ -27,11 +28,22 @@ const COMMON_ARGUMENTS = {
 };
 /** Characters kept from each end of the log: a damaged file can fill it without limit. */
 const LOG_KEPT = 4096;
+/** A launcher's exit status when the program does not exist. */
+const NOT_FOUND = 127;
+
+let launcher: readonly string[] | undefined;
 
 /**
- * A running ffmpeg. It cannot outlive its reader for long: when this thread or process dies, the pipe closes and
- * ffmpeg's next write fails.
+ * A command that the kernel kills when this thread dies, where util-linux can ask for that. Elsewhere the program
+ * ends at its next write, as its pipe has closed.
  */
+function tiedToThread(command: readonly string[]): string[] {
+  const tie = ['--pdeathsig', 'KILL'];
+  launcher ??= spawnSync('setpriv', [...tie, 'true'], { stdio: 'ignore' }).status === 0 ? ['setpriv', ...tie] : [];
+  return [...launcher, ...command];
+}
+
+/** A running ffmpeg. */
 export class Ffmpeg {
   log = '';
   private readonly exited: Promise<void>;
@@ -44,10 +56,19 @@ export class Ffmpeg {
   ) {
     const { name, input, signal, stall, program = 'ffmpeg' } = options;
     const abort = (): void => this.fail(signal?.reason);
-    const watch = stall === undefined ? undefined : this.watchForStall(stall);
+    const watch =
+      stall === undefined
+        ? undefined
+        : watchForStall(
+            stall,
+            () => (output.starved ? output.received : undefined),
+            () => this.fail(new InputError(`${name}: ffmpeg gave nothing for ${stall} s and was stopped`)),
+          );
     signal?.addEventListener('abort', abort);
     if (signal?.aborted) abort();
-    child.on('error', (error) => this.fail(explainNoStart(name, program, error)));
+    child.on('error', (error: NodeJS.ErrnoException) =>
+      this.fail(error.code === 'ENOENT' ? notInstalled(name, program) : fileError(program, error)),
+    );
     child.stderr?.setEncoding('utf8').on('data', (text: string) => {
       const log = this.log + text;
       this.log = log.slice(0, LOG_KEPT) + log.slice(LOG_KEPT).slice(-LOG_KEPT);
@@ -68,7 +89,8 @@ export class Ffmpeg {
     signal?.throwIfAborted();
     const { pipe, writer } = await Pipe.open();
     try {
-      const child = spawn(program, [...COMMON_ARGUMENTS[program], ...args], {
+      const [command, ...rest] = tiedToThread([program, ...COMMON_ARGUMENTS[program], ...args]);
+      const child = spawn(command!, rest, {
         stdio: [input ? 'pipe' : 'ignore', writer, 'pipe'],
         windowsHide: true,
       });
@@ -81,10 +103,11 @@ export class Ffmpeg {
   /** Waits for the exit, once the output has ended, and throws unless all went well. */
   async finish(): Promise<void> {
     await this.exited;
-    const { name, signal, wanted } = this.options;
+    const { name, signal, wanted, program = 'ffmpeg' } = this.options;
     signal?.throwIfAborted();
     if (this.failure) throw this.failure;
     const { exitCode, signalCode } = this.child;
+    if (exitCode === NOT_FOUND && this.log.startsWith('setpriv')) throw notInstalled(name, program);
     if (exitCode !== 0) throw explainFailure(name, this.log, `it ended with ${signalCode ?? exitCode}`, wanted);
   }
 
@@ -111,20 +134,6 @@ export class Ffmpeg {
     this.child.stdin?.on('error', () => {});
     if (this.child.stdin) source.on('error', (error) => this.fail(error)).pipe(this.child.stdin);
     this.child.on('close', () => source.destroy());
-  }
-
-  /** Counts ticks, not elapsed time, so that a suspended job or a sleeping laptop does not look like a hang. */
-  private watchForStall(stall: Seconds): NodeJS.Timeout {
-    const ticks = 10;
-    let idle = 0;
-    let received = 0;
-    const check = (): void => {
-      idle = this.output.starved && this.output.received === received ? idle + 1 : 0;
-      received = this.output.received;
-      if (idle === ticks)
-        this.fail(new InputError(`${this.options.name}: ffmpeg gave nothing for ${stall} s and was stopped`));
-    };
-    return setInterval(check, (stall * 1000) / ticks).unref();
   }
 }
 

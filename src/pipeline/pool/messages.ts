@@ -1,0 +1,35 @@
+import { InputError, UsageError } from '../../core/errors.js';
+import type { Seconds } from '../../core/interval.js';
+import { MissingStreamError } from '../../media/errors.js';
+
+/** A task on its way to a worker. */
+export interface Request {
+  readonly url: string;
+  readonly name: string;
+  readonly input: unknown;
+  /** A shared counter that the worker raises this often while its event loop turns. */
+  readonly heartbeat?: { readonly beats: Int32Array; readonly every: Seconds };
+}
+
+/** The classes that callers test for, each before its base. Cloning an error would make it a plain `Error`. */
+const CLASSES = [MissingStreamError, InputError, UsageError, RangeError, TypeError, Error];
+
+interface PackedError {
+  readonly kind: number;
+  readonly fields: object;
+}
+
+export type Reply = { readonly output: unknown } | { readonly error: PackedError };
+
+export function packError(thrown: unknown): PackedError {
+  const error = thrown instanceof Error ? thrown : new Error(String(thrown));
+  const plain = Object.entries(error).filter(([, value]) => typeof value !== 'object' && typeof value !== 'function');
+  return {
+    kind: CLASSES.findIndex((kind) => error instanceof kind),
+    fields: { ...Object.fromEntries(plain), name: error.name, message: error.message, stack: error.stack },
+  };
+}
+
+export function unpackError({ kind, fields }: PackedError): Error {
+  return Object.assign(Object.setPrototypeOf(new Error(), CLASSES[kind]!.prototype), fields);
+}
