@@ -47,7 +47,10 @@ function optimisePart(similarity: Similarity, examples: Matrix, dual: Dual, part
   const steps = optimiseDual(gramMatrix(similarity, pickRows(examples, part)), local, tolerance, 50 * part.length);
   const moved = indices(part.length).filter((k) => local.coefficients[k] !== dual.coefficients[part[k]!]);
   const changes = Float32Array.from(moved, (k) => local.coefficients[k]! - dual.coefficients[part[k]!]!);
-  const vectors = pickRows(examples, moved.map((k) => part[k]!));
+  const vectors = pickRows(
+    examples,
+    moved.map((k) => part[k]!),
+  );
   const { data } = expand(similarity, vectors, { rows: 1, columns: moved.length, data: changes }, examples);
   for (const k of moved) dual.coefficients[part[k]!] = local.coefficients[k]!;
   for (let i = 0; i < data.length; i++) dual.residuals[i]! -= data[i]!;

@@ -59,7 +59,11 @@ export function gramMatrix(similarity: Similarity, examples: Matrix): Float32Arr
 /** For each example, its kernel with the vectors, summed with each row of `coefficients` as the weights. */
 export function expand(similarity: Similarity, vectors: Matrix, coefficients: Matrix, examples: Matrix): Matrix {
   if (similarity.kernel === 'linear') return multiply(examples, multiply(coefficients, vectors), { transposeB: true });
-  const sums = { rows: examples.rows, columns: coefficients.rows, data: new Float32Array(examples.rows * coefficients.rows) };
+  const sums = {
+    rows: examples.rows,
+    columns: coefficients.rows,
+    data: new Float32Array(examples.rows * coefficients.rows),
+  };
   for (let first = 0; first < examples.rows; first += STRIP) {
     const strip = compare(similarity, sliceRows(examples, first, first + STRIP), vectors);
     multiply(strip, coefficients, { transposeB: true, addTo: sliceRows(sums, first, first + STRIP) });

@@ -61,13 +61,21 @@ function planeOf(examples: Matrix, { coefficients }: Machine): Float32Array {
 function planes(examples: Matrix, members: Members, pairs: Pairs, machines: readonly Machine[]): Tensors {
   const data = new Float32Array(pairs.length * examples.columns);
   for (const [index, pair] of pairs.entries()) {
-    const own = pickRows(examples, pair.flatMap((label) => members.get(label)!));
+    const own = pickRows(
+      examples,
+      pair.flatMap((label) => members.get(label)!),
+    );
     data.set(planeOf(own, machines[index]!), index * examples.columns);
   }
   return { planes: { shape: [pairs.length, examples.columns], data } };
 }
 
-function supportVectors(examples: Matrix, members: Members, svm: Omit<Svm, 'weights'>, machines: readonly Machine[]): Tensors {
+function supportVectors(
+  examples: Matrix,
+  members: Members,
+  svm: Omit<Svm, 'weights'>,
+  machines: readonly Machine[],
+): Tensors {
   const tensors: Record<string, Tensor> = {};
   for (const [label, own] of members) {
     const against = new Map<number, Float64Array>();
@@ -78,8 +86,17 @@ function supportVectors(examples: Matrix, members: Members, svm: Omit<Svm, 'weig
     const rows = [...against.values()];
     const kept = indices(own.length).filter((k) => rows.some((coefficients) => coefficients[k] !== 0));
     const data = new Float32Array(svm.classes * kept.length);
-    for (const [other, coefficients] of against) data.set(kept.map((k) => coefficients[k]!), other * kept.length);
-    tensors[`vectors.${label}`] = toTensor(pickRows(examples, kept.map((k) => own[k]!)));
+    for (const [other, coefficients] of against)
+      data.set(
+        kept.map((k) => coefficients[k]!),
+        other * kept.length,
+      );
+    tensors[`vectors.${label}`] = toTensor(
+      pickRows(
+        examples,
+        kept.map((k) => own[k]!),
+      ),
+    );
     tensors[`coefficients.${label}`] = { shape: [svm.classes, kept.length], data };
   }
   return tensors;
@@ -105,7 +122,9 @@ export function trainSvms(rows: Tensor, labels: ArrayLike<number>, classes: numb
     const machines = trained.map((byCost) => byCost[index]!);
     const biases = { shape: [pairs.length], data: Float32Array.from(machines, ({ bias }) => bias) };
     const rest =
-      svm.kernel === 'linear' ? planes(examples, members, pairs, machines) : supportVectors(examples, members, svm, machines);
+      svm.kernel === 'linear'
+        ? planes(examples, members, pairs, machines)
+        : supportVectors(examples, members, svm, machines);
     return { ...svm, weights: { biases, ...rest } };
   });
 }

@@ -37,7 +37,15 @@ function updateResiduals(residuals: usize, riseBars: usize, rowA: usize, rowB: u
 }
 
 /** Selects the partner that gains most by falling, and returns the largest violation of optimality. */
-function selectPartner(residuals: usize, fallBars: usize, diagonal: usize, row: usize, own: f32, top: f32, bytes: usize): f32 {
+function selectPartner(
+  residuals: usize,
+  fallBars: usize,
+  diagonal: usize,
+  row: usize,
+  own: f32,
+  top: f32,
+  bytes: usize,
+): f32 {
   const tops = f32x4.splat(top);
   const owns = f32x4.splat(own);
   const zero = f32x4.splat(0);
@@ -63,19 +71,19 @@ function selectPartner(residuals: usize, fallBars: usize, diagonal: usize, row: 
 }
 
 function coefficientAt(array: usize, example: i32): f64 {
-  return load<f64>(array + (<usize>example << 3));
+  return load<f64>(array + ((<usize>example) << 3));
 }
 
 function floatAt(array: usize, example: i32): f32 {
-  return load<f32>(array + (<usize>example << 2));
+  return load<f32>(array + ((<usize>example) << 2));
 }
 
 /** Stores a coefficient, and bars the example from moving past a bound that it has reached. */
 function place(example: i32, value: f64, coefficients: usize, bounds: usize, riseBars: usize, fallBars: usize): void {
   const bound = coefficientAt(bounds, example);
-  store<f64>(coefficients + (<usize>example << 3), value);
-  store<f32>(riseBars + (<usize>example << 2), value < max(bound, 0) ? 0 : Infinity);
-  store<f32>(fallBars + (<usize>example << 2), value > min(bound, 0) ? 0 : Infinity);
+  store<f64>(coefficients + ((<usize>example) << 3), value);
+  store<f32>(riseBars + ((<usize>example) << 2), value < max(bound, 0) ? 0 : Infinity);
+  store<f32>(fallBars + ((<usize>example) << 2), value > min(bound, 0) ? 0 : Infinity);
 }
 
 /**
@@ -92,20 +100,20 @@ export function optimise(
   tolerance: f32,
   maxSteps: i32,
 ): i32 {
-  const stride = <usize>count << 2;
+  const stride = (<usize>count) << 2;
   const bytes = (stride + 15) & ~15;
   const diagonal = work;
   const riseBars = work + bytes;
   const fallBars = riseBars + bytes;
   for (let at: usize = 0; at < 2 * bytes; at += 4) store<f32>(riseBars + at, Infinity);
   for (let i = 0; i < count; i++) {
-    store<f32>(diagonal + (<usize>i << 2), floatAt(gram + i * stride, i));
+    store<f32>(diagonal + ((<usize>i) << 2), floatAt(gram + <usize>i * stride, i));
     place(i, coefficientAt(coefficients, i), coefficients, bounds, riseBars, fallBars);
   }
   let top = updateResiduals(residuals, riseBars, gram, gram, 0, bytes);
   for (let steps = 0; steps < maxSteps; steps++) {
     const i = selected;
-    const row = gram + i * stride;
+    const row = gram + <usize>i * stride;
     if (selectPartner(residuals, fallBars, diagonal, row, floatAt(diagonal, i), top, bytes) < tolerance) return steps;
     const j = selected;
     const curvature = max(LEAST_CURVATURE, floatAt(diagonal, i) + floatAt(diagonal, j) - 2 * floatAt(row, j));
@@ -116,7 +124,7 @@ export function optimise(
     const step = min(<f64>(top - floatAt(residuals, j)) / curvature, min(headroom, footroom));
     place(i, ceiling - (headroom - step), coefficients, bounds, riseBars, fallBars);
     place(j, floor + (footroom - step), coefficients, bounds, riseBars, fallBars);
-    top = updateResiduals(residuals, riseBars, row, gram + j * stride, <f32>step, bytes);
+    top = updateResiduals(residuals, riseBars, row, gram + <usize>j * stride, <f32>step, bytes);
   }
   return maxSteps;
 }
