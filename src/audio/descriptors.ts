@@ -1,0 +1,18 @@
+import type { Frames, Stage } from '../core/frames.js';
+import { audioSet } from './audio-set.js';
+import { compareSet } from './compare-set.js';
+import { createStage, type DescriptorDefinition } from './framing.js';
+
+export const DESCRIPTOR_SETS = ['audio', 'compare'] as const;
+export type DescriptorSet = (typeof DESCRIPTOR_SETS)[number];
+
+const DEFINITIONS: Record<DescriptorSet, DescriptorDefinition<unknown>> = { audio: audioSet, compare: compareSet };
+
+export function descriptorColumns(set: DescriptorSet): readonly string[] {
+  return DEFINITIONS[set].columns;
+}
+
+/** Turns one recording's samples into rows. The rows do not depend on how the samples are cut into blocks. */
+export function createDescriptors(set: DescriptorSet): Stage<Float32Array, Frames> {
+  return createStage(DEFINITIONS[set]);
+}

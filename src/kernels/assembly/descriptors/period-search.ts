@@ -1,0 +1,115 @@
+import { madd } from '../common/madd';
+import { Arena } from '../sound/arena';
+import { add, all, at, floatAt, laneSum, mul, put, setFloat, spread, sub } from '../sound/lanes';
+import { peakHeight, peakOffset } from '../sound/parabola';
+
+/** Above 1.25 periods of the lowest pitch, 52 Hz, with a tile to spare. */
+export const MOST_LAGS = 416;
+/** Lags that one pass of the correlation covers. */
+const TILE = 16;
+
+/** Finds the length of the pitch period that starts at a sample: the lag at which the next stretch is most like it. */
+export class PeriodSearch {
+  /** The best lag in whole samples, or 0 when the correlation has no peak. */
+  lag: i32 = 0;
+  /** The best lag, and the correlation there, between samples. */
+  period: f64 = 0;
+  correlation: f64 = 0;
+  private centred: usize;
+  /** For each n, the sum of the first n samples and the sum of their squares, as two doubles. */
+  private runningSums: usize;
+  private scores: usize;
+
+  constructor(arena: Arena) {
+    this.centred = arena.scalars(2 * MOST_LAGS);
+    this.runningSums = arena.vectors(2 * MOST_LAGS);
+    this.scores = arena.scalars(MOST_LAGS);
+  }
+
+  run(samples: usize, shortest: i32, longest: i32): void {
+    this.centre(samples, 2 * longest);
+    for (let lag = shortest; lag < longest; lag += TILE) multiplyTile(this.centred, lag, this.scores);
+    this.normalise(shortest, longest);
+    const scores = this.scores;
+    let best = 0;
+    let highest: f32 = -2;
+    for (let lag = shortest + 1; lag <= longest - 2; lag++) {
+      const score = floatAt(scores, lag);
+      if (score > highest && score > floatAt(scores, lag - 1) && score > floatAt(scores, lag + 1)) {
+        best = lag;
+        highest = score;
+      }
+    }
+    this.lag = best;
+    if (best == 0) return;
+    this.period = peakOffset(floatAt(scores, best - 1), highest, floatAt(scores, best + 1)) + best;
+    this.correlation = peakHeight(floatAt(scores, best - 1), highest, floatAt(scores, best + 1));
+  }
+
+  /** Takes the mean out, so that an offset costs the single-precision products no accuracy. */
+  private centre(samples: usize, count: i32): void {
+    const centred = this.centred;
+    const runningSums = this.runningSums;
+    const whole = count >> 2;
+    let total = all(0);
+    for (let i = 0; i < whole; i++) total = add(total, at(samples, i));
+    const mean = all(laneSum(total) / <f32>(whole << 2));
+    for (let i = 0; i <= whole; i++) put(centred, i, sub(at(samples, i), mean));
+    let sum: f64 = 0;
+    let squares: f64 = 0;
+    for (let n = 0, to = runningSums; n < count; n++, to += 16) {
+      const value = <f64>floatAt(centred, n);
+      sum += value;
+      squares += value * value;
+      store<f64>(to, sum, 16);
+      store<f64>(to, squares, 24);
+    }
+  }
+
+  /** Turns the sums of products into Pearson correlations; 0 where either stretch is constant. */
+  private normalise(shortest: i32, longest: i32): void {
+    const runningSums = this.runningSums;
+    const scores = this.scores;
+    for (let lag = shortest; lag < longest; lag++) {
+      const first = at(runningSums, lag);
+      const second = f64x2.sub(at(runningSums, 2 * lag), first);
+      const sums = v128.shuffle<f64>(first, second, 0, 2);
+      const squares = f64x2.mul(v128.shuffle<f64>(first, second, 1, 3), f64x2.splat(lag));
+      const spreads = f64x2.sub(squares, f64x2.mul(sums, sums));
+      const varies = i64x2.all_true(f64x2.gt(spreads, f64x2.mul(squares, f64x2.splat(1e-9))));
+      const covariance = <f64>floatAt(scores, lag) * lag - f64x2.extract_lane(sums, 0) * f64x2.extract_lane(sums, 1);
+      const scale = Math.sqrt(f64x2.extract_lane(spreads, 0) * f64x2.extract_lane(spreads, 1));
+      setFloat(scores, lag, varies ? covariance / scale : 0);
+    }
+  }
+}
+
+/** For `TILE` lags from `lag` on, writes the sum of x[n] * x[n + lag] over the n below that lag. */
+function multiplyTile(x: usize, lag: i32, products: usize): void {
+  let s0 = all(0),
+    s1 = s0,
+    s2 = s0,
+    s3 = s0;
+  const shift = (<usize>lag) << 2;
+  let from = x;
+  for (; from < x + shift; from += 4) {
+    const value = spread(from, 0);
+    s0 = madd(value, v128.load(from + shift), s0);
+    s1 = madd(value, v128.load(from + shift, 16), s1);
+    s2 = madd(value, v128.load(from + shift, 32), s2);
+    s3 = madd(value, v128.load(from + shift, 48), s3);
+  }
+  // The longer lags take a few more terms.
+  for (let extra = 0; extra < TILE - 1; extra++, from += 4) {
+    const value = spread(from, 0);
+    const taken = i32x4.splat(extra);
+    s0 = add(s0, v128.and(mul(value, v128.load(from + shift)), i32x4.gt_s(i32x4(0, 1, 2, 3), taken)));
+    s1 = add(s1, v128.and(mul(value, v128.load(from + shift, 16)), i32x4.gt_s(i32x4(4, 5, 6, 7), taken)));
+    s2 = add(s2, v128.and(mul(value, v128.load(from + shift, 32)), i32x4.gt_s(i32x4(8, 9, 10, 11), taken)));
+    s3 = add(s3, v128.and(mul(value, v128.load(from + shift, 48)), i32x4.gt_s(i32x4(12, 13, 14, 15), taken)));
+  }
+  put(products + shift, 0, s0);
+  put(products + shift, 1, s1);
+  put(products + shift, 2, s2);
+  put(products + shift, 3, s3);
+}
