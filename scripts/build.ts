@@ -1,8 +1,10 @@
 import { spawnSync } from 'node:child_process';
 import { chmodSync } from 'node:fs';
+import { extractFaceWeights } from './build/face-weights.js';
 import { buildKernels } from './build/kernels.js';
 
 await buildKernels();
+extractFaceWeights();
 const { status } = spawnSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' });
 chmodSync('dist/cli.js', 0o755);
 process.exitCode = status ?? 1;

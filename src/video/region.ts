@@ -1,15 +1,10 @@
+import type { Square } from '../kernels/crop.js';
+
 /**
  * A square of a picture that holds one face upright. Picture coordinates are continuous: the top left pixel covers 0
- * to 1 each way, so its centre is at (0.5, 0.5).
+ * to 1 each way, so its centre is at (0.5, 0.5). The angle runs clockwise, as displayed.
  */
-export interface FaceRegion {
-  readonly x: number;
-  readonly y: number;
-  /** The length of a side, in pixels. */
-  readonly size: number;
-  /** Radians from the picture's x axis to the square's, clockwise as displayed. */
-  readonly angle: number;
-}
+export type FaceRegion = Square;
 
 export const MESH_POINTS = 468;
 

@@ -1,0 +1,122 @@
+/** Bytes of WebAssembly, nested as they were put together. An expression is the code that leaves its value. */
+export type Code = number | readonly Code[];
+
+/** A function's parameter or variable. */
+export interface Local {
+  readonly get: Code;
+  set(value: Code): Code;
+}
+
+const I32 = 0x7f;
+const V128 = 0x7b;
+const END = 0x0b;
+
+function unsigned(value: number): Code {
+  return value < 0x80 ? value : [(value & 0x7f) | 0x80, unsigned(value >>> 7)];
+}
+
+function signed(value: number): Code {
+  return value >= -0x40 && value < 0x40 ? value & 0x7f : [(value & 0x7f) | 0x80, signed(value >> 7)];
+}
+
+function flatten(code: Code, bytes: number[] = []): number[] {
+  if (typeof code === 'number') bytes.push(code);
+  else for (let i = 0; i < code.length; i++) flatten(code[i]!, bytes);
+  return bytes;
+}
+
+const list = (items: readonly Code[]): Code => [unsigned(items.length), items];
+const sized = (code: Code): Code => list(flatten(code));
+const name = (text: string): Code => list([...Buffer.from(text)]);
+const simd = (opcode: number, ...operands: Code[]): Code => [operands, 0xfd, unsigned(opcode)];
+const access = (offset: number): Code => [0, unsigned(offset)];
+
+export const integer = (value: number): Code => [0x41, signed(value)];
+export const plus = (value: Code, amount: number): Code => [value, integer(amount), 0x6a];
+export const differ = (a: Code, b: Code): Code => [a, b, 0x47];
+export const loadInteger = (address: Local, offset: number): Code => [address.get, 0x28, access(offset)];
+export const doWhile = (body: Code, condition: Code): Code => [0x03, 0x40, body, condition, 0x0d, 0, END];
+/** Calls one of a module's `routines` by its number. */
+export const callRoutine = (routine: Code, parameters: Code): Code => [parameters, routine, 0x11, 0, 0];
+
+export const splat = (value: number): Code => [simd(0x0c), ...new Uint8Array(new Float32Array(4).fill(value).buffer)];
+export const load = (address: Local, offset: number): Code => [simd(0x00, address.get), access(offset)];
+export const loadSplat = (address: Local, offset: number): Code => [simd(0x09, address.get), access(offset)];
+export const store = (address: Local, offset: number, value: Code): Code => [
+  simd(0x0b, address.get, value),
+  access(offset),
+];
+export const add = (a: Code, b: Code): Code => simd(0xe4, a, b);
+export const multiply = (a: Code, b: Code): Code => simd(0xe6, a, b);
+export const maximum = (a: Code, b: Code): Code => simd(0xeb, a, b);
+export const fusedMultiplyAdd = (a: Code, b: Code, c: Code): Code => simd(0x105, a, b, c);
+
+// A float and its bits as an integer have the same sign, and integer comparisons leave the multipliers free.
+export const positivePart = (value: Code): Code => simd(0xb8, value, splat(0));
+export const negativePart = (value: Code): Code => simd(0xb6, value, splat(0));
+
+/** The locals of a function that is being written. All its parameters are 32-bit integers. */
+export class Scope {
+  readonly parameters: readonly Local[];
+  private readonly types: number[] = [];
+
+  constructor(parameters: number) {
+    this.parameters = Array.from({ length: parameters }, () => this.address());
+  }
+
+  address(): Local {
+    return this.declare(I32);
+  }
+
+  vector(): Local {
+    return this.declare(V128);
+  }
+
+  /** Runs `body` `count` times, moving each address by its step after each. The addresses end where they began. */
+  sweep(count: number, steps: readonly (readonly [Local, number])[], body: Code): Code {
+    if (count <= 1) return count === 1 ? body : [];
+    const [leader, stride] = steps[0]!;
+    const end = this.address();
+    const move = (times: number): Code => steps.map(([address, step]) => address.set(plus(address.get, times * step)));
+    return [
+      end.set(plus(leader.get, count * stride)),
+      doWhile([body, move(1)], differ(leader.get, end.get)),
+      move(-count),
+    ];
+  }
+
+  /** The finished function. */
+  define(body: Code): Code {
+    return sized([list(this.types.slice(this.parameters.length).map((type) => [1, type])), body, END]);
+  }
+
+  private declare(type: number): Local {
+    const index = unsigned(this.types.push(type) - 1);
+    return { get: [0x20, index], set: (value) => [value, 0x21, index] };
+  }
+}
+
+/** Functions that take equally many addresses. */
+export interface Functions {
+  readonly parameters: number;
+  readonly definitions: readonly Code[];
+}
+
+/** A module that imports `env.memory` and exports `main`, a function of two integers that may call the `routines`. */
+export function assemble(main: Code, routines: Functions): Uint8Array<ArrayBuffer> {
+  const { parameters, definitions } = routines;
+  const section = (id: number, items: readonly Code[]): Code => [id, sized(list(items))];
+  const signature = (count: number): Code => [0x60, list(Array(count).fill(I32)), list([])];
+  return Uint8Array.from(
+    flatten([
+      [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0],
+      section(1, [signature(parameters), signature(2)]),
+      section(2, [[name('env'), name('memory'), 0x02, 0, 0]]),
+      section(3, [...definitions.map(() => 0), 1]),
+      section(4, [[0x70, 1, unsigned(definitions.length), unsigned(definitions.length)]]),
+      section(7, [[name('main'), 0x00, unsigned(definitions.length)]]),
+      section(9, [[0, integer(0), END, list(definitions.map((_, index) => unsigned(index)))]]),
+      section(10, [...definitions, main]),
+    ]),
+  );
+}
