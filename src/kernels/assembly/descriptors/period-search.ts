@@ -1,14 +1,19 @@
 import { madd } from '../common/madd';
 import { Arena } from '../sound/arena';
-import { add, all, at, floatAt, laneSum, mul, put, setFloat, spread, sub } from '../sound/lanes';
+import { all, at, floatAt, laneSum, put, setFloat, spread, sub, sumOf } from '../sound/lanes';
 import { peakHeight, peakOffset } from '../sound/parabola';
 
 /** Above 1.25 periods of the lowest pitch, 52 Hz, with a tile to spare. */
 export const MOST_LAGS = 416;
 /** Lags that one pass of the correlation covers. */
 const TILE = 16;
+const MEAN_SAMPLES = 256;
 
-/** Finds the length of the pitch period that starts at a sample: the lag at which the next stretch is most like it. */
+/**
+ * Finds the length of the pitch period that starts at a sample: the lag at which the next stretch is most like it.
+ * A lag's score must not depend on the range searched, even in its last bit. Two frames of a low voice often measure
+ * the same period, and the smoothing tells a jitter of exactly 0 from a tiny one.
+ */
 export class PeriodSearch {
   /** The best lag in whole samples, or 0 when the correlation has no peak. */
   lag: i32 = 0;
@@ -50,11 +55,8 @@ export class PeriodSearch {
   private centre(samples: usize, count: i32): void {
     const centred = this.centred;
     const runningSums = this.runningSums;
-    const whole = count >> 2;
-    let total = all(0);
-    for (let i = 0; i < whole; i++) total = add(total, at(samples, i));
-    const mean = all(laneSum(total) / <f32>(whole << 2));
-    for (let i = 0; i <= whole; i++) put(centred, i, sub(at(samples, i), mean));
+    const mean = all(laneSum(sumOf(samples, 0, MEAN_SAMPLES >> 2)) / <f32>MEAN_SAMPLES);
+    for (let i = 0; i <= count >> 2; i++) put(centred, i, sub(at(samples, i), mean));
     let sum: f64 = 0;
     let squares: f64 = 0;
     for (let n = 0, to = runningSums; n < count; n++, to += 16) {
@@ -103,10 +105,10 @@ function multiplyTile(x: usize, lag: i32, products: usize): void {
   for (let extra = 0; extra < TILE - 1; extra++, from += 4) {
     const value = spread(from, 0);
     const taken = i32x4.splat(extra);
-    s0 = add(s0, v128.and(mul(value, v128.load(from + shift)), i32x4.gt_s(i32x4(0, 1, 2, 3), taken)));
-    s1 = add(s1, v128.and(mul(value, v128.load(from + shift, 16)), i32x4.gt_s(i32x4(4, 5, 6, 7), taken)));
-    s2 = add(s2, v128.and(mul(value, v128.load(from + shift, 32)), i32x4.gt_s(i32x4(8, 9, 10, 11), taken)));
-    s3 = add(s3, v128.and(mul(value, v128.load(from + shift, 48)), i32x4.gt_s(i32x4(12, 13, 14, 15), taken)));
+    s0 = madd(value, v128.and(v128.load(from + shift), i32x4.gt_s(i32x4(0, 1, 2, 3), taken)), s0);
+    s1 = madd(value, v128.and(v128.load(from + shift, 16), i32x4.gt_s(i32x4(4, 5, 6, 7), taken)), s1);
+    s2 = madd(value, v128.and(v128.load(from + shift, 32), i32x4.gt_s(i32x4(8, 9, 10, 11), taken)), s2);
+    s3 = madd(value, v128.and(v128.load(from + shift, 48), i32x4.gt_s(i32x4(12, 13, 14, 15), taken)), s3);
   }
   put(products + shift, 0, s0);
   put(products + shift, 1, s1);

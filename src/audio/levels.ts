@@ -1,0 +1,43 @@
+import { createFrames, FRAME_RATE, type Frames, type Stage } from '../core/frames.js';
+import { HOP } from '../kernels/frame-analysis.js';
+import { decibelsOf } from './decibels.js';
+import { createStage, type DescriptorDefinition } from './framing.js';
+
+/** The level of digital silence, about that of the rounding noise of 16-bit samples. */
+export const SILENCE_DB = -100;
+const COLUMNS = ['level'];
+
+function energyOf(samples: Float32Array, from: number, to: number): number {
+  let sum = 0;
+  for (let n = from; n < to; n++) sum += samples[n]! * samples[n]!;
+  return sum;
+}
+
+const levelSet: DescriptorDefinition<Frames> = {
+  columns: COLUMNS,
+  framing: { before: 0, after: 0, padded: false },
+  measure({ first, rows, samples }): Frames {
+    const frames = createFrames(COLUMNS, rows, FRAME_RATE, first);
+    for (let row = 0; row < rows; row++) {
+      frames.data[row] = Math.max(SILENCE_DB, decibelsOf(energyOf(samples, row * HOP, (row + 1) * HOP) / HOP));
+    }
+    return frames;
+  },
+  createTracker: () => ({ track: (_, frames) => frames }),
+};
+
+/** The RMS level of each whole 10 ms, in decibels relative to full scale. */
+export function createLevels(): Stage<Float32Array, Frames> {
+  return createStage(levelSet);
+}
+
+/** The root mean square of all the samples of a recording; 0 when it has none. */
+export async function rmsLevel(blocks: AsyncIterable<Float32Array> | Iterable<Float32Array>): Promise<number> {
+  let energy = 0;
+  let count = 0;
+  for await (const block of blocks) {
+    energy += energyOf(block, 0, block.length);
+    count += block.length;
+  }
+  return count > 0 ? Math.sqrt(energy / count) : 0;
+}
