@@ -17,6 +17,19 @@ export function errorAt(file: string, line: number | undefined, message: string)
   return new InputError(describeFault({ file, line, message }));
 }
 
+/** A message about a file as a fault. The message may begin with the file and a line, as those of `errorAt` do. */
+export function faultOf(file: string, message: string): Fault {
+  const [place = '', line] = message.startsWith(`${file}:`)
+    ? (/^:(?:(\d+):)? ?/.exec(message.slice(file.length)) ?? [])
+    : [];
+  return {
+    severity: 'error',
+    file,
+    line: Number(line) || undefined,
+    message: place ? message.slice(file.length + place.length) : message,
+  };
+}
+
 /** A user's text for a message: on one line, and cut short. */
 export function quoted(text: string): string {
   return JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);

@@ -6,7 +6,8 @@ import { type Corpus, corpusOf, type Row } from './corpus.js';
 import { type Cell, csvText } from './csv.js';
 import { counted, describeFault, errorAt, type Fault, quoted } from './faults.js';
 import { type Column, HEADINGS, parseRows } from './rows.js';
-import { readTable } from './table.js';
+import { parseTable } from './table.js';
+import { readText } from './text-file.js';
 import { roundTime } from './time.js';
 
 const ALWAYS_WRITTEN: readonly Column[] = ['file', 'start', 'end', 'label', 'speaker'];
@@ -25,7 +26,7 @@ export function readCorpus(path: string): Corpus {
 /** The sound rows of a manifest, and what is wrong with the others. */
 export function inspectCorpus(path: string): { corpus: Corpus; faults: Fault[] } {
   const file = statSync(path, { throwIfNoEntry: false })?.isDirectory() ? join(path, 'labels.csv') : path;
-  const table = readTable(file, HEADINGS, ['file', 'start', 'end', 'label']);
+  const table = parseTable(readText(file), file, HEADINGS, ['file', 'start', 'end', 'label']);
   if (table.rows.length === 0) throw errorAt(file, undefined, 'has a header but no rows.');
   const { rows: parsed, faults } = parseRows(file, table.rows);
   const warnings: Fault[] = [];

@@ -52,14 +52,20 @@ export function spanFault({ start, end }: Interval): string | undefined {
 }
 
 /** Turns the cells of the table at `path` into rows. A row with a fault is left out. */
-export function parseRows(path: string, table: readonly TableRow<Column>[]): { rows: Row[]; faults: Fault[] } {
+export function parseRows(
+  path: string,
+  table: readonly TableRow<Column>[],
+  toSeconds = (span: Interval): Interval => span,
+): { rows: Row[]; faults: Fault[] } {
   const isAmbiguous = ambiguousAmong(table.flatMap(({ cells }) => [cells.start, cells.end]));
-  const locate = pathResolver(dirname(path));
+  const locate = pathResolver(path);
   const rows: Row[] = [];
   const faults: Fault[] = [];
   for (const { line, cells, fault } of table) {
     const messages = fault ? [fault] : [];
-    const row = fault ? undefined : parseRow(cells, { locate, isAmbiguous, complain: (text) => messages.push(text) });
+    const row = fault
+      ? undefined
+      : parseRow(cells, { locate, isAmbiguous, toSeconds, complain: (text) => messages.push(text) });
     if (row && messages.length === 0) rows.push({ ...row, line });
     for (const message of messages) faults.push({ severity: 'error', file: path, line, message });
   }
@@ -69,6 +75,7 @@ export function parseRows(path: string, table: readonly TableRow<Column>[]): { r
 interface Context {
   readonly locate: (cell: string) => string;
   readonly isAmbiguous: (time: string) => boolean;
+  readonly toSeconds: (span: Interval) => Interval;
   readonly complain: (message: string) => void;
 }
 
@@ -95,12 +102,13 @@ function parseRow(cells: Readonly<Record<Column, string>>, context: Context): Om
   if (!text('file')) context.complain('file is empty. Name the recording on every row.');
   const label = text('label') ?? '';
   const [start, end] = label || text('start') || text('end') ? [time('start'), time('end')] : [];
-  const fault = start === undefined || end === undefined ? undefined : spanFault({ start, end });
+  const span = start === undefined || end === undefined ? undefined : context.toSeconds({ start, end });
+  const fault = span && spanFault(span);
   if (fault && (label || start !== end)) context.complain(fault);
   return {
     file: context.locate(cells.file),
-    start: start ?? 0,
-    end: end ?? 0,
+    start: span?.start ?? 0,
+    end: span?.end ?? 0,
     label,
     speaker: text('speaker') ?? '',
     split: parsed('split', splitNamed, 'Write train, dev or test.'),
@@ -113,8 +121,9 @@ function parseRow(cells: Readonly<Record<Column, string>>, context: Context): Om
   };
 }
 
-/** Backslashes separate folders and outer spaces are dropped, unless a file really has that name. */
-function pathResolver(folder: string): (cell: string) => string {
+/** Paths are relative to the table. Backslashes separate folders and outer spaces are dropped, unless a file really has that name. */
+export function pathResolver(table: string): (cell: string) => string {
+  const folder = dirname(table);
   const known = new Map<string, string>();
   return (cell) => {
     let path = known.get(cell);

@@ -30,12 +30,12 @@ const DELIMITERS = [',', ';', '\t', '|'];
 const HEADER_SEARCH_LINES = 50;
 
 /** Reads named columns from CSV as spreadsheets save it: any delimiter and letter case, titles, empty rows. */
-export function readTable<Column extends string>(
+export function parseTable<Column extends string>(
+  text: string,
   path: string,
   wanted: Headings<Column>,
   required: readonly NoInfer<Column>[],
 ): Table<Column> {
-  const text = readText(path);
   const { delimiter, header, places } = findHeader(path, text, wanted, required);
   const columns = Object.keys(wanted) as Column[];
   const width = header.cells.findLastIndex(isFilled) + 1;

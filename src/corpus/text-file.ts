@@ -1,5 +1,5 @@
 import { readFileSync, statSync } from 'node:fs';
-import { messageOf } from '../core/errors.js';
+import { fileError } from '../core/errors.js';
 import { errorAt } from './faults.js';
 
 /** The largest manifest, table or annotation file: about a million rows. */
@@ -19,17 +19,15 @@ export function readText(path: string, encoding = 'utf-8'): string {
 }
 
 function readBytes(path: string): Buffer {
-  let cause: string;
   try {
-    const stats = statSync(path, { throwIfNoEntry: false });
-    if (stats?.isFile() && stats.size <= MAX_TEXT_BYTES) return readFileSync(path);
-    if (!stats) cause = 'no such file.';
-    else if (!stats.isFile()) cause = 'is not a file.';
-    else cause = `is larger than the limit of ${MAX_TEXT_BYTES / 2 ** 20} MiB. Divide it.`;
+    const stats = statSync(path);
+    if (!stats.isFile()) throw errorAt(path, undefined, 'is not a file.');
+    if (stats.size > MAX_TEXT_BYTES)
+      throw errorAt(path, undefined, `is larger than the limit of ${MAX_TEXT_BYTES / 2 ** 20} MiB. Divide it.`);
+    return readFileSync(path);
   } catch (error) {
-    cause = `cannot be read (${messageOf(error)}).`;
+    throw fileError(path, error);
   }
-  throw errorAt(path, undefined, cause);
 }
 
 export function linesOf(text: string): string[] {

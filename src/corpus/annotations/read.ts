@@ -2,6 +2,7 @@ import { extname } from 'node:path';
 import { errorAt } from '../faults.js';
 import { readText } from '../text-file.js';
 import { parseAudacity } from './audacity.js';
+import { parseCsv } from './csv.js';
 import { parseEaf } from './eaf.js';
 import { parseRttm } from './rttm.js';
 import { parseSrt, parseWebVtt } from './subtitles.js';
@@ -12,6 +13,7 @@ const PARSERS = new Map([
   ['.eaf', parseEaf],
   ['.textgrid', parseTextGrid],
   ['.txt', parseAudacity],
+  ['.csv', parseCsv],
   ['.rttm', parseRttm],
   ['.vtt', parseWebVtt],
   ['.srt', parseSrt],

@@ -1,0 +1,127 @@
+import { existsSync } from 'node:fs';
+import { basename, dirname, extname, relative, resolve } from 'node:path';
+import { distinct, groupBy } from '../../core/collections.js';
+import { InputError } from '../../core/errors.js';
+import { ANNOTATION_ENDINGS, readAnnotations } from '../annotations/read.js';
+import type { AnnotationFile, LinkedMedia } from '../annotations/tier.js';
+import { counted, faultOf, listed, quoted } from '../faults.js';
+import type { Draft } from './drafts.js';
+import { endingOf, isMedia, stemOf } from './files.js';
+import type { Source } from './source.js';
+import { type Medium, type Pairing, pairingDrafts } from './tiers.js';
+
+/** Annotations with the media that they are about, before those are examined. */
+interface Link extends Omit<Pairing, 'media'> {
+  readonly media: readonly Omit<Medium, 'facts'>[];
+}
+
+/** The annotation files of a source. Plain text and tables count only beside media of their name. */
+export function annotationFiles(source: Source): string[] {
+  const { path, folder, index } = source;
+  return (path === folder ? index.files : [path]).filter((file) => {
+    if (formatRank(file) < 0) return false;
+    return !['txt', 'csv'].includes(endingOf(file)) || sameNamed(source, stemOf(file), file)?.length !== 0;
+  });
+}
+
+/** Reads annotation files with the media that they link to, or that have their names. */
+export async function readAnnotated(source: Source): Promise<Draft[]> {
+  const files = annotationFiles(source);
+  const links = files.flatMap((file) => linksOf(source, file));
+  const facts = await source.examine(distinct(links.flatMap(({ media }) => media.map(({ file }) => file))));
+  for (const [file, known] of facts) if (typeof known === 'string') source.faults.push(faultOf(file, known));
+  const pairings = links.flatMap((link) => {
+    const media = link.media.flatMap((medium) => {
+      const known = facts.get(medium.file)!;
+      return typeof known === 'string' ? [] : { ...medium, facts: known };
+    });
+    return media.length === link.media.length ? { ...link, media } : [];
+  });
+  noteUnannotated(source, links);
+  const recordings = groupBy(pairings, ({ media }) => media.map(({ file }) => file).sort()[0]);
+  return [...recordings.values()].flatMap((rivals) => draftsOfBest(source, rivals));
+}
+
+function formatRank(file: string): number {
+  return ANNOTATION_ENDINGS.indexOf(extname(file).toLowerCase());
+}
+
+/** Two files about one recording are mostly one annotation in two formats, whose events must not count twice. */
+function draftsOfBest(source: Source, rivals: readonly Pairing[]): Draft[] {
+  const read = rivals
+    .toSorted((a, b) => formatRank(a.file) - formatRank(b.file) || a.file.length - b.file.length)
+    .map((pairing) => ({ file: pairing.file, ...pairingDrafts(source, pairing) }));
+  const best = read.find(({ hasEvents }) => hasEvents) ?? read[0]!;
+  for (const { file } of read.filter((rival) => rival !== best))
+    source.faults.push({
+      severity: 'warning',
+      file,
+      message: `left out: ${basename(best.file)} annotates the same recording.`,
+    });
+  return best.drafts;
+}
+
+function linksOf(source: Source, file: string): Link[] {
+  let annotations: AnnotationFile;
+  try {
+    annotations = readAnnotations(file);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    // A transcript or a table of something else may bear a recording's name.
+    const mayBeOther = ['txt', 'csv'].includes(endingOf(file)) && faultOf(file, error.message).line === 1;
+    source.faults.push({ ...faultOf(file, error.message), severity: mayBeOther ? 'warning' : 'error' });
+    return [];
+  }
+  const recordings =
+    annotations.tiers.length > 0
+      ? [...groupBy(annotations.tiers, (tier) => tier.recording)]
+      : [[undefined, []] as const];
+  return recordings.flatMap(([name, tiers]) => {
+    const linked = linkedFiles(source, file, annotations.media ?? []);
+    const names = name === undefined ? [stemOf(file)] : recordings.length > 1 ? [name] : [stemOf(file), name];
+    const found = names.map((candidate) => sameNamed(source, candidate, file)).find((paths) => paths?.length !== 0);
+    // A linked file that was renamed or converted keeps its time origin.
+    const origin = annotations.media?.[0]?.origin ?? 0;
+    const media = linked.length > 0 ? linked : (found ?? []).map((path) => ({ file: path, origin }));
+    if (media.length > 0) return { file, tiers, extent: annotations.extent, media };
+    const message = names.some((candidate) => source.index.mediaNamed(candidate).length > 0)
+      ? `several folders hold media named ${quoted(names[0]!)}. Put it beside its recording.`
+      : `found no media named ${quoted(names[0]!)}. Put them in the folder, or give --media.`;
+    source.faults.push({ severity: 'error', file, message });
+    return [];
+  });
+}
+
+/** Also for "call.wav.TextGrid" and "call.en.vtt". Undefined where the name is ambiguous. */
+function sameNamed({ index }: Source, name: string, near: string): string[] | undefined {
+  return index.mediaNear(index.mediaNamed(name).length > 0 ? name : stemOf(name), near);
+}
+
+/** Follows links as they stand, and else by their last name: most were made on another machine. */
+function linkedFiles(source: Source, file: string, media: readonly LinkedMedia[]): Link['media'] {
+  const found = media.flatMap(({ paths, origin }) => {
+    const direct = paths.map((path) => resolve(dirname(file), path)).find((path) => isMedia(path) && existsSync(path));
+    const moved = paths.flatMap((path) => {
+      const near = source.index.mediaNear(stemOf(path), file) ?? [];
+      return near.filter((other) => endingOf(other) === endingOf(path)).concat(near);
+    });
+    const path = direct ?? moved[0];
+    if (!path && paths[0])
+      source.faults.push({
+        severity: 'warning',
+        file,
+        message: `its linked file ${quoted(basename(paths[0]))} was not found.`,
+      });
+    return path ? [{ file: path, origin }] : [];
+  });
+  return [...groupBy(found, (medium) => medium.file).values()].map(([first]) => first!);
+}
+
+/** Media that nobody annotated must not pass for recordings without events. */
+function noteUnannotated({ path, folder, index, faults }: Source, links: readonly Link[]): void {
+  const used = new Set(links.flatMap(({ media }) => media.map(({ file }) => file)));
+  const unused = index.files.filter((file) => isMedia(file) && !used.has(file)).map((file) => relative(folder, file));
+  if (unused.length === 0 || path !== folder) return;
+  const message = `left out for lack of annotations: ${counted(unused.length, 'media file')} (${listed(unused)}).`;
+  faults.push({ severity: 'warning', file: path, message });
+}

@@ -1,0 +1,69 @@
+import { basename, extname, resolve, sep } from 'node:path';
+import { globSync } from 'tinyglobby';
+import { distinct, groupBy } from '../../core/collections.js';
+
+/** In order of preference, where one recording exists in several forms. */
+const SOUND_ENDINGS = 'wav flac aiff aif sph w64 caf au m4a opus ogg oga mp3 aac wma amr mka'.split(' ');
+const VIDEO_ENDINGS = 'mp4 mov mkv m4v webm avi mpg mpeg mts m2ts ts wmv flv ogv 3gp mxf'.split(' ');
+
+export function endingOf(path: string): string {
+  return extname(path).slice(1).toLowerCase();
+}
+
+export function isVideo(path: string): boolean {
+  return VIDEO_ENDINGS.includes(endingOf(path));
+}
+
+export function isMedia(path: string): boolean {
+  return SOUND_ENDINGS.includes(endingOf(path)) || isVideo(path);
+}
+
+export function stemOf(path: string): string {
+  return basename(path, extname(path));
+}
+
+/** The sound, from a sound file if there is one, and the picture where that is in another file. */
+export function soundAndPicture(files: readonly string[]): { file: string; video?: string } {
+  const file = files.find((path) => !isVideo(path)) ?? files[0]!;
+  return { file, video: isVideo(file) ? undefined : files.find(isVideo) };
+}
+
+/** The files under some folders, listed once, so that pairing thousands costs no further look at the disk. */
+export class FileIndex {
+  /** Absolute and sorted. Hidden files, such as the "._" twins that macOS leaves, are not among them. */
+  readonly files: readonly string[];
+  private readonly mediaByName: Map<string, string[]>;
+
+  constructor(folders: readonly string[]) {
+    const found = folders.flatMap((cwd) => globSync('**/*', { cwd, absolute: true }));
+    this.files = distinct(found.map((path) => resolve(path))).sort();
+    const order = [...SOUND_ENDINGS, ...VIDEO_ENDINGS];
+    const media = this.files.filter(isMedia).sort((a, b) => order.indexOf(endingOf(a)) - order.indexOf(endingOf(b)));
+    this.mediaByName = groupBy(media, (path) => nameKey(stemOf(path)));
+  }
+
+  /** The media of one name without its ending, the preferred forms first. */
+  mediaNamed(name: string): string[] {
+    return this.mediaByName.get(nameKey(name)) ?? [];
+  }
+
+  /**
+   * The media of one name that belong with the file `near`: those whose folders are most like its own, as in
+   * `audio/s1/a.wav` for `labels/s1/a.eaf`. Undefined where two of one kind are equally likely.
+   */
+  mediaNear(name: string, near: string): string[] | undefined {
+    const folders = near.split(sep).slice(0, -1);
+    const scored = this.mediaNamed(name).map((path) => {
+      const own = path.split(sep).slice(0, -1);
+      const shared = own.filter((folder) => folders.includes(folder)).length;
+      return { path, likeness: 2 * shared - Math.max(own.length, folders.length) };
+    });
+    const best = scored.reduce((most, { likeness }) => Math.max(most, likeness), -Infinity);
+    const paths = scored.filter(({ likeness }) => likeness === best).map(({ path }) => path);
+    return distinct(paths.map(endingOf)).length === paths.length ? paths : undefined;
+  }
+}
+
+function nameKey(name: string): string {
+  return name.normalize().toLowerCase();
+}
