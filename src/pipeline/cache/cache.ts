@@ -77,18 +77,31 @@ export class Cache {
       const { signature, settled, size } = fileState(file);
       if (size < REMEMBERED_BYTES || !settled) return await hashFile(file);
       const key = this.key('fingerprint', signature);
-      const known = this.open<string>(key);
-      known?.close();
-      if (known) return known.meta;
+      const known = this.recall<string>(key);
+      if (known) return known;
       const hash = await hashFile(file);
-      try {
-        this.create(key).commit(hash);
-      } catch {
-        // With a full or read-only cache, the file is read again next time.
-      }
+      this.remember(key, hash);
       return hash;
     } catch (error) {
       throw fileError(file, error);
+    }
+  }
+
+  /** Keeps a small value that can be worked out again. With a full or read-only cache, it does nothing. */
+  remember(key: string, value: unknown): void {
+    try {
+      this.create(key).commit(value);
+    } catch {}
+  }
+
+  /** The value that `remember` kept, if the cache can give it. */
+  recall<Value>(key: string): Value | undefined {
+    try {
+      const entry = this.open<Value>(key);
+      entry?.close();
+      return entry?.meta;
+    } catch {
+      return undefined;
     }
   }
 

@@ -16,8 +16,10 @@ export interface FileState {
 }
 
 export function fileState(file: string): FileState {
-  const stats = statSync(file, { bigint: true });
-  if (!stats.isFile()) throw new InputError(`${file}: is not a file`);
+  const stats = statSync(file, { bigint: true, throwIfNoEntry: false });
+  if (!stats) throw new InputError(`${file}: no such file`);
+  if (!stats.isFile())
+    throw new InputError(`${file}: is ${stats.isDirectory() ? 'a folder' : 'a pipe or device'}, not a file`);
   return {
     signature: [resolve(file), stats.ino, stats.size, stats.mtimeNs, stats.ctimeNs].join(':'),
     settled: Date.now() - Number(stats.ctimeMs) > SETTLE_MS,

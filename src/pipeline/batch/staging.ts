@@ -1,0 +1,61 @@
+import { createWriteStream, lstatSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { basename, dirname, join, relative } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { fileError } from '../../core/errors.js';
+import { isAbandoned, OWNER_TAG, ownerTag } from '../../core/owner.js';
+
+const PREFIX = '.vocalburst-';
+const STAGE = new RegExp(`^\\${PREFIX}${OWNER_TAG.source}$`);
+
+export type Content = string | Uint8Array | Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
+
+/** Makes a private folder for unfinished files inside `parent`, and removes those that killed runs left there. */
+export function createStage(parent: string): string {
+  try {
+    mkdirSync(parent, { recursive: true });
+    for (const name of readdirSync(parent).filter((candidate) => STAGE.test(candidate))) {
+      const stats = lstatSync(join(parent, name), { throwIfNoEntry: false });
+      if (stats && stats.uid === (process.getuid?.() ?? 0) && isAbandoned(name, stats.mtimeMs))
+        remove(join(parent, name));
+    }
+    const stage = join(parent, PREFIX + ownerTag());
+    mkdirSync(stage, { mode: 0o700 });
+    return stage;
+  } catch (error) {
+    throw fileError(parent, error);
+  }
+}
+
+export function remove(path: string): void {
+  rmSync(path, { recursive: true, force: true });
+}
+
+/** The files below a folder, relative to it and in order. */
+export function filesBelow(folder: string): string[] {
+  return readdirSync(folder, { recursive: true, withFileTypes: true })
+    .filter((entry) => entry.isFile())
+    .map((entry) => relative(folder, join(entry.parentPath, entry.name)))
+    .sort();
+}
+
+/** Streams content to a file. */
+export async function writeContent(path: string, content: Content, flush = false): Promise<void> {
+  const chunks = typeof content === 'string' || content instanceof Uint8Array ? [content] : content;
+  await pipeline(chunks, createWriteStream(path, { flush }));
+}
+
+/** Streams content to a file that appears whole or not at all. A device or pipe is simply written to. */
+export async function writeAtomically(path: string, content: Content): Promise<void> {
+  try {
+    if (statSync(path, { throwIfNoEntry: false })?.isFile() === false) return await writeContent(path, content);
+    const stage = createStage(dirname(path));
+    try {
+      await writeContent(join(stage, basename(path)), content, true);
+      renameSync(join(stage, basename(path)), path);
+    } finally {
+      remove(stage);
+    }
+  } catch (error) {
+    throw fileError(path, error);
+  }
+}
