@@ -1,0 +1,57 @@
+import stringWidth from 'string-width';
+import { sum } from '../core/collections.js';
+import type { Results } from '../pipeline/results.js';
+import { dataFacts, tablesOf } from './tables/results.js';
+import { type Cell, columnGroups, type Table } from './tables/table.js';
+import { printable } from './text.js';
+
+const GAP = '  ';
+
+function pad(text: string, width: number, side: 'left' | 'right'): string {
+  const spaces = ' '.repeat(Math.max(0, width - stringWidth(text)));
+  return side === 'left' ? text + spaces : spaces + text;
+}
+
+/** One column's cells, with the scores in line with each other and the intervals after them. */
+function columnTexts(cells: readonly Cell[]): string[] {
+  const intervals = cells.map(({ interval }) => (interval ? ` [${interval.join(', ')}]` : ''));
+  const width = Math.max(0, ...intervals.map(({ length }) => length));
+  return cells.map(({ text }, row) => printable(text) + intervals[row]!.padEnd(width));
+}
+
+/** Breaks prose at spaces into lines that an 80-column terminal holds. */
+function wrap(text: string): string {
+  return printable(text)
+    .replace(/(.{1,80})(?: |$)/g, '$1\n')
+    .trimEnd();
+}
+
+function tableText({ title, caption, columns, rows }: Table): string {
+  const texts = columns.map(({ name }, column) => [printable(name), ...columnTexts(rows.map((row) => row[column]!))]);
+  const widths = texts.map((column) => Math.max(...column.map((text) => stringWidth(text))));
+  const line = (row: number): string =>
+    texts.map((column, i) => pad(column[row]!, widths[i]!, columns[i]!.words ? 'left' : 'right')).join(GAP);
+  const groups = columnGroups(columns).map(({ name, first, span }) => {
+    const width = sum(widths.slice(first, first + span)) + GAP.length * (span - 1);
+    const label = name && `${printable(name)} `;
+    return label + (name ? '─' : ' ').repeat(Math.max(0, width - stringWidth(label)));
+  });
+  return [
+    printable(title),
+    ...(groups.length > 0 ? [groups.join(GAP)] : []),
+    line(0),
+    widths.map((width) => '─'.repeat(width)).join(GAP),
+    ...rows.map((_, row) => line(row + 1)),
+    wrap(caption),
+  ]
+    .map((text) => text.trimEnd())
+    .join('\n');
+}
+
+/** The main tables and the notes, as plain text that ends with a line end. */
+export function terminalReport(results: Results): string {
+  const { scores, confusions } = tablesOf(results);
+  const tables = [...scores, ...confusions].filter(({ detail }) => !detail).map(tableText);
+  const remarks = [...dataFacts(results), ...results.notes.map((note) => `Note: ${note}`)].map(wrap).join('\n');
+  return `${[printable(results.title), ...tables, remarks].filter(Boolean).join('\n\n')}\n`;
+}

@@ -1,0 +1,86 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parseHTML } from 'linkedom';
+import Papa from 'papaparse';
+import { describe, expect, it } from 'vitest';
+import { readResults } from '../../src/pipeline/results.js';
+import { terminalReport } from '../../src/report/terminal.js';
+import { writeReport } from '../../src/report/write.js';
+import { scratchFolder } from '../support/files.js';
+import { agreementResults, detectionResults, segmentResults, sweepResults } from './samples.js';
+
+const AWKWARD = '=1+1,"</title></svg><script>alert(1)</script>\n\\input{x} & 5%_\u001b[31m';
+const scratch = scratchFolder();
+
+async function written(name, results) {
+  const folder = join(scratch, name);
+  const paths = await writeReport(results, folder);
+  return { folder, paths, read: (file) => readFileSync(join(folder, file), 'utf8') };
+}
+
+describe('reports', () => {
+  const classes = ['garbage', AWKWARD, 'red', 'absent'];
+
+  it.each([
+    ['segments', () => segmentResults(AWKWARD, classes, ['audio', 'audio+shape'])],
+    ['detection', () => detectionResults(AWKWARD, classes, [AWKWARD], [AWKWARD])],
+    ['agreement', () => agreementResults(AWKWARD, classes)],
+    ['sweep', () => sweepResults(AWKWARD)],
+  ])('of %s keep the user’s text as text, show no NaN, and read back', async (kind, make) => {
+    const results = make();
+    const { folder, paths, read } = await written(kind, results);
+    expect(await readResults(join(folder, 'results.json'))).toEqual(results);
+
+    const { document } = parseHTML(read('report.html'));
+    expect(document.querySelectorAll('script, link, [href], [src^=http]')).toHaveLength(0);
+    expect(document.querySelector('h1').textContent).toBe(results.title);
+
+    const latex = read('results.tex').replace(/^%.*\n/gm, '');
+    expect(latex).toContain('\\textbackslash{}input\\{x\\} \\& 5\\%\\_');
+    expect(latex).not.toContain('\\input');
+
+    const cells = paths
+      .filter((path) => path.endsWith('.csv'))
+      .flatMap((path) => Papa.parse(readFileSync(path, 'utf8'), { delimiter: ',' }).data.flat());
+    expect(cells).toContain(`'${AWKWARD}`);
+    expect(cells).not.toContain(AWKWARD);
+
+    const terminal = terminalReport(results);
+    expect(terminal).not.toContain('\u001b');
+    for (const text of [terminal, latex, read('report.html'), cells.join()])
+      expect(text).not.toMatch(/NaN|undefined|null/);
+  });
+
+  it('lay an ablation out as the first paper does', async () => {
+    const results = segmentResults('calls.csv', ['garbage', 'laughter']);
+    const { read } = await written('ablation', results);
+    const [lstm, svm] = results.results.filter(({ features }) => features === 'audio+shape');
+    const scores = [lstm.uar, lstm.war, svm.uar, svm.war].map((score) => (100 * score).toFixed(1));
+    expect(terminalReport(results)).toMatch(new RegExp(`^Audio\\+Shape +${scores.join(' \\[.*?\\] +')} `, 'm'));
+    expect(read('results.tex')).toMatch(new RegExp(`^Audio\\+Shape & .*${scores.join('.* & .*')}`, 'm'));
+    const rows = Papa.parse(read('results.csv'), { header: true, dynamicTyping: true, skipEmptyLines: true }).data;
+    expect(rows).toMatchObject(results.results.map(({ features, classifier, uar }) => ({ features, classifier, uar })));
+    expect(parseHTML(read('report.html')).document.querySelectorAll('table.matrix')).toHaveLength(14);
+  });
+
+  it('put plain and smoothed scores in one cell, as the second paper does', () => {
+    const results = detectionResults('calls.csv', ['garbage', 'laughter', 'filler'], ['GRU'], ['German']);
+    const [plain, smoothed] = results.results.map(({ uaauc }) => (100 * uaauc).toFixed(1));
+    expect(terminalReport(results)).toMatch(new RegExp(`German\n.*\nGRU +${plain} / ${smoothed}\n`));
+  });
+});
+
+describe('reading results', () => {
+  const sweep = sweepResults('calls.csv');
+
+  it.each([
+    ['{"format": "vocalb', /cannot be read/],
+    ['[1]', /not a results file/],
+    [JSON.stringify({ ...sweep, version: 2 }), /newer vocalburst/],
+    [JSON.stringify({ ...sweep, metric: 7 }), /damaged results at metric/],
+  ])('names the fault in file %#', async (text, message) => {
+    const path = join(scratch, 'faulty.json');
+    writeFileSync(path, text);
+    await expect(readResults(path)).rejects.toThrow(message);
+  });
+});
