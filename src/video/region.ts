@@ -39,3 +39,8 @@ export function regionAround(points: Float32Array): FaceRegion {
   const size = REGION_SCALE * Math.max(right - left, bottom - top);
   return { x: cos * across - sin * down, y: sin * across + cos * down, size, angle };
 }
+
+/** How far apart two regions are in place or size, as a share of the smaller one. */
+export function regionShift(a: FaceRegion, b: FaceRegion): number {
+  return Math.max(Math.hypot(a.x - b.x, a.y - b.y), Math.abs(a.size - b.size)) / Math.min(a.size, b.size);
+}

@@ -1,0 +1,72 @@
+import { indices } from '../../core/collections.js';
+import { frameAt, PICTURE_RATE } from '../../core/frames.js';
+import type { Pool } from '../../core/tasks.js';
+import { probe } from '../../media/probe.js';
+import { findParticipants } from '../../video/participants.js';
+import type { PatchOptions } from '../../video/patch.js';
+import type { Cache } from '../cache/cache.js';
+import { type SectionJob, trackSection } from './section.js';
+import { loadRun, SECTION_FRAMES, type Section, type TrackedRecording } from './stored.js';
+
+export interface TrackOptions {
+  readonly cache: Cache;
+  /** A mesh model to use in place of the bundled one. */
+  readonly faceModel?: string | undefined;
+  /** The patches to cut out while the video is being decoded. */
+  readonly patches?: readonly PatchOptions[];
+  /** Shares a long video among its workers. The result is the same without it. */
+  readonly pool?: Pool;
+  readonly signal?: AbortSignal | undefined;
+}
+
+/** Raised whenever the tracker's results change. */
+const REVISION = 1;
+/** A header's duration is a hint that can be absurd: no more sections than this (8 hours) are started on its word. */
+const MOST_SECTIONS_AHEAD = 240;
+
+async function trackInParallel(
+  file: string,
+  jobAt: (index: number) => SectionJob,
+  pool: Pool,
+  signal?: AbortSignal,
+): Promise<void> {
+  const { duration = 0 } = await probe(file, { signal });
+  const count = Math.min(MOST_SECTIONS_AHEAD, Math.ceil(frameAt(duration, PICTURE_RATE) / SECTION_FRAMES));
+  if (count < 2) return;
+  const task = { module: 'pipeline/faces/section.js', run: trackSection };
+  await Promise.all(indices(count).map((index) => pool.run(task, jobAt(index))));
+}
+
+/** Finds and follows every face of a video or still. Results are cached by the file's content, and memory stays flat. */
+export async function trackRecording(file: string, options: TrackOptions): Promise<TrackedRecording> {
+  const { cache, patches = [], pool, signal } = options;
+  const content = await cache.fingerprint(file);
+  const faceModel =
+    options.faceModel === undefined
+      ? undefined
+      : { path: options.faceModel, hash: await cache.fingerprint(options.faceModel) };
+  const jobAt = (index: number): SectionJob => {
+    const key = cache.key('face points', REVISION, content, faceModel?.hash ?? null, index);
+    return { file, index, key, cache: cache.options, faceModel, patches };
+  };
+  if (pool && pool.jobs > 1) await trackInParallel(file, jobAt, pool, signal);
+  const keys: string[] = [];
+  const sections: Section[] = [];
+  do {
+    const job = jobAt(keys.length);
+    await trackSection(job, signal);
+    const entry = cache.open<Section>(job.key)!;
+    entry.close();
+    keys.push(job.key);
+    sections.push(entry.meta);
+  } while (sections.at(-1)!.continues);
+  const { width, height, end: frames } = sections.at(-1)!;
+  const participants = findParticipants(
+    sections.flatMap((section) => section.runs.map(loadRun)),
+    frames,
+  ).map((participant) => ({
+    ...participant,
+    runs: participant.runs.map(({ id, from, to }) => ({ id, from, to })),
+  }));
+  return { width, height, frames, participants, keys };
+}

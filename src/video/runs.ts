@@ -1,0 +1,75 @@
+import type { FrameRange } from '../core/frames.js';
+import { Liveliness } from './liveliness.js';
+import { type Look, lookDistance } from './look.js';
+import type { FaceRegion } from './region.js';
+import type { Sighting } from './tracker.js';
+
+/** What is remembered of one unbroken run of sightings, to tell later whose face it was. Its size is bounded. */
+export interface Run extends FrameRange {
+  readonly id: number;
+  /** Where the face was first, last and on average. */
+  readonly entry: FaceRegion;
+  readonly exit: FaceRegion;
+  readonly place: FaceRegion;
+  readonly looks: readonly Look[];
+  /** The sighting that faces the camera most, and the cosine of its angle to it. */
+  readonly bestView: FaceRegion & { readonly frame: number; readonly facing: number };
+  /** In how many of its frames the face was changing as a living one does. */
+  readonly lively: number;
+}
+
+const LOOK_INTERVAL = 5;
+const MOST_LOOKS = 12;
+/** A look this near to a kept one adds nothing. */
+const ALIKE = 0.1;
+
+export function nearestLook(looks: readonly Look[], look: Look): number {
+  return Math.min(...looks.map((kept) => lookDistance(kept, look)));
+}
+
+/** Adds a look unless it is known already. When there are too many, every other one of the older half goes. */
+export function withLook(looks: readonly Look[], look: Look): readonly Look[] {
+  if (nearestLook(looks, look) < ALIKE) return looks;
+  const kept = looks.length < MOST_LOOKS ? looks : looks.filter((_, i) => i % 2 === 0 || i >= MOST_LOOKS / 2);
+  return [...kept, look];
+}
+
+/** A weighted mean of two places. */
+export function blend(a: FaceRegion, b: FaceRegion, shareOfB: number): FaceRegion {
+  const mix = (key: keyof FaceRegion): number => a[key] + shareOfB * (b[key] - a[key]);
+  return { x: mix('x'), y: mix('y'), size: mix('size'), angle: 0 };
+}
+
+function extend(run: Run | undefined, frame: number, sighting: Sighting, lively: number): Run {
+  const { region, look } = sighting;
+  const view = { ...region, frame, facing: sighting.pose.axes[2][2] };
+  const now = { id: sighting.run, to: frame + 1, exit: region };
+  if (!run) return { ...now, from: frame, entry: region, place: region, looks: [look], bestView: view, lively };
+  return {
+    ...run,
+    ...now,
+    place: blend(run.place, region, 1 / (frame + 1 - run.from)),
+    looks: (frame - run.from) % LOOK_INTERVAL === 0 ? withLook(run.looks, look) : run.looks,
+    bestView: view.facing > run.bestView.facing ? view : run.bestView,
+    lively: run.lively + lively,
+  };
+}
+
+/** Sums up the tracker's sightings, run by run. */
+export class RunLog {
+  private readonly all: Run[] = [];
+  private watched = new Map<number, Liveliness>();
+
+  /** In order of their start. */
+  get runs(): readonly Run[] {
+    return this.all;
+  }
+
+  push(frame: number, sightings: readonly Sighting[]): void {
+    this.watched = new Map(sightings.map(({ run }) => [run, this.watched.get(run) ?? new Liveliness()]));
+    for (const sighting of sightings) {
+      const lively = this.watched.get(sighting.run)!.push(sighting);
+      this.all[sighting.run] = extend(this.all[sighting.run], frame, sighting, lively);
+    }
+  }
+}

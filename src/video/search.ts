@@ -1,0 +1,149 @@
+import { indices } from '../core/collections.js';
+import { PICTURE_RATE } from '../core/frames.js';
+import type { Picture } from '../core/picture.js';
+import type { FaceRegion } from './region.js';
+
+/** A rectangle of the picture, from its top left corner. */
+export interface Window {
+  readonly x: number;
+  readonly y: number;
+  readonly width: number;
+  readonly height: number;
+}
+
+/** Windows are no smaller than this, since a face that only a smaller one would find has too few pixels to measure. */
+const SMALLEST_WINDOW = 320;
+/** Tiles along the picture's longer side. They overlap by a quarter, so that a face lies whole in one of them. */
+const TILES = 4;
+/** The picture is watched for change at this many spots along its longer side. */
+const SPOTS = 96;
+/** Grey levels by which a spot must differ to count as changed; sensor noise and compression stay below. */
+const CHANGE = 16;
+/** Fewer changed spots than this cannot be a face that appeared. */
+const FACE_SPOTS = 5;
+/** Frames of history against which a change counts as sudden. */
+const RECENT = 8;
+
+/** The whole picture, then overlapping tiles in which the small faces of a gallery are large enough to detect. */
+export function searchWindows(width: number, height: number): Window[] {
+  const whole = { x: 0, y: 0, width, height };
+  const longer = Math.max(width, height);
+  if (longer < 1.5 * SMALLEST_WINDOW) return [whole];
+  const side = Math.max(SMALLEST_WINDOW, Math.ceil(longer / (0.75 * TILES + 0.25)));
+  const starts = (length: number): number[] => {
+    const steps = Math.max(0, Math.ceil((length - side) / (0.75 * side) - 0.05));
+    return indices(steps + 1).map((step) => (steps === 0 ? 0 : Math.round((step * (length - side)) / steps)));
+  };
+  const tile = { width: Math.min(side, width), height: Math.min(side, height) };
+  return [whole, ...starts(height).flatMap((y) => starts(width).map((x) => ({ x, y, ...tile })))];
+}
+
+interface Watch {
+  readonly window: Window;
+  readonly spots: Int32Array;
+  /** Changed spots in each of the last frames. */
+  readonly recent: number[];
+  /** Changed spots in all frames since the window was last searched. */
+  pending: number;
+  searched: number;
+}
+
+/**
+ * Decides where the detector looks for new faces, since one run costs as much as tracking three faces. A window is
+ * searched at once when it changes suddenly, as at a cut or when a camera comes on; in turn, about once a second, when
+ * it changes gradually; and never while nothing changes but the faces already tracked.
+ */
+export class FaceSearch {
+  private readonly step: number;
+  private readonly columns: number;
+  private readonly rows: number;
+  private readonly watches: Watch[];
+  /** Each spot's grey level when it last changed, so that slow drift adds up to a change too. */
+  private readonly levels: Uint8Array;
+  private readonly changed: Uint8Array;
+  private lastTurn: number | undefined;
+
+  constructor(width: number, height: number) {
+    this.step = Math.max(1, Math.round(Math.max(width, height) / SPOTS));
+    this.columns = Math.floor(width / this.step);
+    this.rows = Math.floor(height / this.step);
+    this.levels = new Uint8Array(this.columns * this.rows);
+    this.changed = new Uint8Array(this.levels.length);
+    this.watches = searchWindows(width, height).map((window) => {
+      const spots: number[] = [];
+      this.eachRow(window, (from, to) => spots.push(...indices(to - from).map((i) => from + i)));
+      return { window, spots: Int32Array.from(spots), recent: [], pending: 0, searched: 0 };
+    });
+  }
+
+  /** The windows to search in this picture, given the faces that are tracked in it. Call it for every picture. */
+  plan(picture: Picture, tracked: readonly FaceRegion[]): Window[] {
+    this.findChanges(picture, tracked);
+    const first = this.lastTurn === undefined;
+    this.lastTurn ??= picture.frame;
+    const due = first ? this.watches : this.watches.filter((watch) => this.changedSuddenly(watch));
+    // The more faces there are, the smaller the detector's share of the time. With none, it has the time to itself.
+    const interval = tracked.length === 0 ? 4 : PICTURE_RATE / tracked.length;
+    if (due.length === 0 && picture.frame - this.lastTurn >= interval) {
+      due.push(...this.mostOverdue(picture.frame));
+      if (due.length > 0) this.lastTurn = picture.frame;
+    }
+    for (const watch of due) Object.assign(watch, { pending: 0, searched: picture.frame });
+    return due.map(({ window }) => window);
+  }
+
+  /** Whether anything but a tracked face changed in a window of the picture last planned. */
+  changedWithin(window: Window): boolean {
+    let changed = false;
+    this.eachRow(window, (from, to) => {
+      changed ||= this.changed.subarray(from, to).includes(1);
+    });
+    return changed;
+  }
+
+  private findChanges({ planes, width }: Picture, tracked: readonly FaceRegion[]): void {
+    const { step, columns, rows, levels, changed } = this;
+    for (let row = 0, spot = 0; row < rows; row++) {
+      let at = (row * step + (step >> 1)) * width + (step >> 1);
+      for (let column = 0; column < columns; column++, spot++, at += step) {
+        changed[spot] = Math.abs(planes[at]! - levels[spot]!) > CHANGE ? 1 : 0;
+        if (changed[spot]) levels[spot] = planes[at]!;
+      }
+    }
+    for (const region of tracked) this.eachRow(windowAround(region, 1), (from, to) => changed.fill(0, from, to));
+  }
+
+  private changedSuddenly(watch: Watch): boolean {
+    let count = 0;
+    for (let i = 0; i < watch.spots.length; i++) count += this.changed[watch.spots[i]!]!;
+    // The second largest, so that one sudden change does not hide the next.
+    const usual = count < FACE_SPOTS ? 0 : (watch.recent.toSorted((a, b) => b - a)[1] ?? count);
+    watch.pending += count;
+    if (watch.recent.push(count) > RECENT) watch.recent.shift();
+    return count >= 2 * FACE_SPOTS + 3 * usual;
+  }
+
+  private mostOverdue(frame: number): Watch[] {
+    const urgency = ({ pending, searched, spots }: Watch): number =>
+      (frame - searched) * Math.sqrt(pending / spots.length);
+    return this.watches
+      .filter(({ pending }) => pending >= FACE_SPOTS)
+      .sort((a, b) => urgency(b) - urgency(a))
+      .slice(0, 1);
+  }
+
+  /** Visits the spots inside a window, as one range of spot numbers a row. */
+  private eachRow({ x, y, width, height }: Window, visit: (from: number, to: number) => void): void {
+    const spotAt = (pixel: number, limit: number): number =>
+      Math.max(0, Math.min(limit, Math.round(pixel / this.step)));
+    for (let row = spotAt(y, this.rows); row < spotAt(y + height, this.rows); row++) {
+      visit(row * this.columns + spotAt(x, this.columns), row * this.columns + spotAt(x + width, this.columns));
+    }
+  }
+}
+
+/** The upright square around a region, `factor` times its size. */
+export function windowAround({ x, y, size }: FaceRegion, factor: number): Window {
+  const side = size * factor;
+  return { x: x - side / 2, y: y - side / 2, width: side, height: side };
+}
