@@ -7,7 +7,8 @@ import { createStage, type DescriptorDefinition } from './framing.js';
 export const SILENCE_DB = -100;
 const COLUMNS = ['level'];
 
-function energyOf(samples: Float32Array, from: number, to: number): number {
+/** The sum of the squares of the samples. */
+export function energyOf(samples: Float32Array, from = 0, to: number = samples.length): number {
   let sum = 0;
   for (let n = from; n < to; n++) sum += samples[n]! * samples[n]!;
   return sum;
@@ -36,7 +37,7 @@ export async function rmsLevel(blocks: AsyncIterable<Float32Array> | Iterable<Fl
   let energy = 0;
   let count = 0;
   for await (const block of blocks) {
-    energy += energyOf(block, 0, block.length);
+    energy += energyOf(block);
     count += block.length;
   }
   return count > 0 ? Math.sqrt(energy / count) : 0;
