@@ -1,11 +1,13 @@
-import { statSync } from 'node:fs';
-import { join, relative, sep } from 'node:path';
+import { existsSync, mkdirSync, readFileSync, statSync } from 'node:fs';
+import { dirname, join, relative, sep } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
 import { distinct, groupBy } from '../core/collections.js';
+import { fileError } from '../core/errors.js';
 import { GARBAGE, IGNORE } from '../core/events.js';
 import { type Corpus, corpusOf, type Row } from './corpus.js';
 import { type Cell, csvText } from './csv.js';
 import { counted, describeFault, errorAt, type Fault, quoted } from './faults.js';
-import { type Column, HEADINGS, parseRows } from './rows.js';
+import { COLUMNS, type Column, HEADINGS, isGiven, parseRows, pathResolver } from './rows.js';
 import { parseTable } from './table.js';
 import { readText } from './text-file.js';
 import { roundTime } from './time.js';
@@ -23,9 +25,17 @@ export function readCorpus(path: string): Corpus {
   throw errorAt(first.file, first.line, first.message + rest);
 }
 
-/** The sound rows of a manifest, and what is wrong with the others. */
-export function inspectCorpus(path: string): { corpus: Corpus; faults: Fault[] } {
-  const file = statSync(path, { throwIfNoEntry: false })?.isDirectory() ? join(path, 'labels.csv') : path;
+export interface Inspection {
+  /** The rows that can be read. */
+  readonly corpus: Corpus;
+  readonly faults: readonly Fault[];
+  /** Each media file with the first line that names it, whether or not that line can be read. */
+  readonly mentions: ReadonlyMap<string, number>;
+}
+
+/** Reads a manifest past its faults. */
+export function inspectCorpus(path: string): Inspection {
+  const file = existsSync(path) && statSync(path).isDirectory() ? join(path, 'labels.csv') : path;
   const table = parseTable(readText(file), file, HEADINGS, ['file', 'start', 'end', 'label']);
   if (table.rows.length === 0) throw errorAt(file, undefined, 'has a header but no rows.');
   const { rows: parsed, faults } = parseRows(file, table.rows);
@@ -34,7 +44,13 @@ export function inspectCorpus(path: string): { corpus: Corpus; faults: Fault[] }
     warnings.push({ severity: 'warning', file, line, message });
   };
   const rows = withoutRepeats(withOneSpelling(parsed, warn), warn);
+  const locate = pathResolver(file);
+  const mentions = new Map<string, number>();
+  for (const { line, cells, fault } of table.rows)
+    for (const cell of [cells.file, cells.video])
+      if (!fault && isGiven(cell) && !mentions.has(locate(cell))) mentions.set(locate(cell), line);
   return {
+    mentions,
     corpus: corpusOf(file, rows, warnings.map(describeFault)),
     faults: [...faults, ...missingSplits(file, rows), ...warnings].sort((a, b) => a.line! - b.line!),
   };
@@ -77,7 +93,7 @@ function missingSplits(file: string, rows: readonly Row[]): Fault[] {
 
 /** A manifest that is to lie in `folder`. It has only those optional columns that some row fills. */
 export function manifestText(rows: readonly Omit<Row, 'line'>[], folder: string): string {
-  const used = (Object.keys(HEADINGS) as Column[]).filter((column) => rows.some((row) => row[column] !== undefined));
+  const used = COLUMNS.filter((column) => rows.some((row) => row[column] !== undefined));
   const columns = distinct([...ALWAYS_WRITTEN, ...used]);
   const files = distinct(rows.flatMap((row) => (row.video ? [row.file, row.video] : [row.file])));
   const paths = new Map(files.map((file) => [file, relative(folder, file).replaceAll(sep, '/')]));
@@ -87,4 +103,28 @@ export function manifestText(rows: readonly Omit<Row, 'line'>[], folder: string)
     return row[column];
   };
   return csvText([columns, ...rows.map((row) => columns.map((column) => cell(row, column)))]);
+}
+
+/**
+ * Writes a manifest to `out`, if that is given, and returns its text. A file that is there already may hold someone's
+ * corrections, so it is never replaced; if it has the same text, the work is done.
+ */
+export function saveManifest(rows: readonly Row[], out: string | undefined): string {
+  const text = manifestText(rows, dirname(out ?? '.'));
+  if (out === undefined) return text;
+  try {
+    if (!existsSync(out)) {
+      mkdirSync(dirname(out), { recursive: true });
+      writeFileAtomic.sync(out, text);
+    } else if (!statSync(out).isFile() || readFileSync(out, 'utf8') !== text) {
+      throw errorAt(
+        out,
+        undefined,
+        'exists already and is left as it is. Remove it, or choose another name for --out.',
+      );
+    }
+  } catch (error) {
+    throw fileError(out, error);
+  }
+  return text;
 }

@@ -24,14 +24,19 @@ export const HEADINGS: Headings<Column> = {
   participant: ['participant', 'face'],
 };
 
+export const COLUMNS = Object.keys(HEADINGS) as Column[];
+
 const SPLIT_NAMES: readonly (readonly [RegExp, Split])[] = [
   [/^train(ing)?$/i, 'train'],
   [/^(dev(el|elopment)?|val(id|idation)?)$/i, 'dev'],
   [/^(test(ing)?|eval(uation)?)$/i, 'test'],
 ];
 const CHANNEL_NAMES = new Map(Object.entries({ left: 0, right: 1, l: 0, r: 1, a: 0, b: 1 }));
-/** How R and pandas write an empty cell. */
-const NOT_AVAILABLE = /^(NA|NaN|nan|<NA>|#N\/A|N\/A|NULL)$/;
+
+/** Whether a cell has a value. R, pandas and spreadsheets have words for an empty one. */
+export function isGiven(cell: string): boolean {
+  return !/^(|NA|NaN|nan|<NA>|#N\/A|N\/A|NULL)$/.test(cell.trim());
+}
 
 export function splitNamed(name: string): Split | undefined {
   return SPLIT_NAMES.find(([pattern]) => pattern.test(name))?.[1];
@@ -80,10 +85,8 @@ interface Context {
 }
 
 function parseRow(cells: Readonly<Record<Column, string>>, context: Context): Omit<Row, 'line'> {
-  const text = (column: Column): string | undefined => {
-    const value = cells[column].trim();
-    return value === '' || NOT_AVAILABLE.test(value) ? undefined : value.normalize();
-  };
+  const text = (column: Column): string | undefined =>
+    isGiven(cells[column]) ? cells[column].trim().normalize() : undefined;
   const parsed = <Value>(column: Column, parse: (cell: string) => Value, advice: string): Value | undefined => {
     const cell = text(column);
     const value = cell === undefined ? undefined : parse(cell);

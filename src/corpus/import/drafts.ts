@@ -5,7 +5,8 @@ import type { Annotation } from '../annotations/tier.js';
 import { MAX_TIME, type Row } from '../corpus.js';
 import { counted, type Fault, quoted } from '../faults.js';
 import { spanFault } from '../rows.js';
-import { classLookup, type LabelMap } from './label-map.js';
+import type { ClassLookup } from './label-map.js';
+import type { Unmapped } from './layouts.js';
 
 /** Whose sound some annotations are about. */
 export type Stream = Omit<Row, 'start' | 'end' | 'label' | 'line'>;
@@ -19,8 +20,6 @@ export interface Draft {
   /** The class of all the annotations, where it does not follow from their texts. */
   readonly label?: string;
 }
-
-export const UNMAPPED = ['drop', 'keep', 'garbage', 'ignore'] as const;
 
 /** How often a text occurred, and what became of it. */
 export interface LabelUse {
@@ -46,8 +45,7 @@ export function isEvent(label: string | undefined): boolean {
 }
 
 /** Sends every annotation through the map. A stream that is left without labels gets a row with an empty one. */
-export function labelDrafts(drafts: readonly Draft[], map: LabelMap, unmapped: (typeof UNMAPPED)[number]): Labelled {
-  const lookUp = classLookup(map);
+export function labelDrafts(drafts: readonly Draft[], lookUp: ClassLookup, unmapped: Unmapped): Labelled {
   const uses = new Map<string, { -readonly [Key in keyof LabelUse]: LabelUse[Key] }>();
   const faults: Fault[] = [];
 

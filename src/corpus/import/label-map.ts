@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { messageOf } from '../../core/errors.js';
+import { parseOptions } from '../../core/options.js';
 import { packagePath } from '../../core/package.js';
 import { errorAt } from '../faults.js';
 import { readText } from '../text-file.js';
@@ -44,14 +45,13 @@ export function readMap(path: string, base: LabelMap): LabelMap {
       `is not JSON (${messageOf(error).replace(/\s+/g, ' ')}). Start from \`corpus import --print-map\`.`,
     );
   }
-  const { data, error } = labelMapSchema.safeParse(json);
-  if (data) return { ...base, ...data };
-  const { path: keys, message } = error.issues[0]!;
-  throw errorAt(
-    path,
-    undefined,
-    `${keys.join('.') || 'the map'}: ${message}. Start from \`corpus import --print-map\`.`,
-  );
+  return { ...base, ...parseOptions(labelMapSchema, json, path) };
+}
+
+/** A map with further entries. A rule for a tier pattern that the map has already adds to that rule. */
+export function extendedMap(map: LabelMap, { labels, tiers }: Omit<LabelMap, 'version'>): LabelMap {
+  const rules = Object.entries(tiers).map(([name, rule]) => [name, { ...map.tiers[name], ...rule }]);
+  return { ...map, labels: { ...map.labels, ...labels }, tiers: { ...map.tiers, ...Object.fromEntries(rules) } };
 }
 
 /** Letter case, outer spaces, and the choice between space, hyphen and underscore make no difference. */

@@ -5,7 +5,7 @@ import type { Draft } from './drafts.js';
 import type { FileIndex } from './files.js';
 import type { ClassLookup, LabelMap } from './label-map.js';
 
-export const CODED = ['auto', 'whole', 'annotated'] as const;
+import type { Coded } from './layouts.js';
 
 /** What a reader is given: the user's files and options, and a list for what is wrong with them. */
 export interface Source {
@@ -17,7 +17,7 @@ export interface Source {
   readonly map: LabelMap;
   readonly classOf: ClassLookup;
   readonly examine: Examine;
-  readonly coded: (typeof CODED)[number];
+  readonly coded: Coded;
   /** The user's headings for a table's columns. */
   readonly columns: Readonly<Partial<Record<Column | 'duration', string>>>;
   readonly timeUnit: 's' | 'ms';

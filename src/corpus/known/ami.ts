@@ -6,7 +6,7 @@ import { duration, type Seconds } from '../../core/interval.js';
 import type { Annotation } from '../annotations/tier.js';
 import { childrenOf, xmlRoot } from '../annotations/xml.js';
 import { type Draft, labelDrafts } from '../import/drafts.js';
-import { shippedMap } from '../import/label-map.js';
+import { classLookup, shippedMap } from '../import/label-map.js';
 import { noteAbsentMedia, type Source, soleFile } from '../import/source.js';
 import { lineCounter, readText } from '../text-file.js';
 import { parseTime } from '../time.js';
@@ -81,7 +81,7 @@ export function amiRows(folder: string, meeting: string, agent: string): Labelle
     source: folder,
     annotations: amiAnnotations(folder, meeting, agent),
   };
-  const { rows } = labelDrafts([draft], shippedMap('ami'), 'drop');
+  const { rows } = labelDrafts([draft], classLookup(shippedMap('ami')), 'drop');
   return rows.filter(({ label }) => label).map(({ start, end, label }) => ({ start, end, label }));
 }
 

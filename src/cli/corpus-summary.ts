@@ -1,0 +1,89 @@
+import type { CorpusCheckResult } from '../commands/corpus-check.js';
+import type { CorpusImportResult } from '../commands/corpus-import.js';
+import type { CorpusSplitResult } from '../commands/corpus-split.js';
+import { sum } from '../core/collections.js';
+import { SPLITS } from '../corpus/corpus.js';
+import { counted, describeFault, type Fault, quoted } from '../corpus/faults.js';
+import type { LabelUse } from '../corpus/import/drafts.js';
+import type { Statistics } from '../corpus/statistics.js';
+
+/** Longer lists are cut; `--json` has them whole. */
+const LONGEST_LIST = 40;
+
+export function importSummary(result: Omit<CorpusImportResult, 'csv'>, written: string | undefined): string {
+  const uses = (title: string, mapped: boolean): string => {
+    const chosen = result.labels.filter((use) => use.mapped === mapped);
+    const row = ({ text, label, count }: LabelUse): string[] => [quoted(text), label || '(left out)', `${count}`];
+    return table([title, 'becomes', 'count'], chosen.map(row), 2);
+  };
+  const unmapped = uses('Not mapped', false);
+  return paragraphs(
+    uses('Mapped', true),
+    unmapped &&
+      `${unmapped}\nMap a text with --label TEXT=CLASS, or edit the output of --print-map and give it as --map.`,
+    faultLines(result.faults),
+    `Read as ${result.layout}: ${totals(result.statistics)}${written ? ` Wrote ${written}.` : ''}`,
+  );
+}
+
+export function checkSummary({ faults, statistics }: CorpusCheckResult): string {
+  const errors = faults.filter((fault) => fault.severity === 'error').length;
+  const verdict = `${counted(errors, 'error')}, ${counted(faults.length - errors, 'warning')}.`;
+  return paragraphs(
+    classTable(statistics),
+    speakerTable(statistics),
+    faultLines(faults),
+    `${totals(statistics)} ${verdict}`,
+  );
+}
+
+export function splitSummary({ statistics, notes }: CorpusSplitResult): string {
+  const speakers = SPLITS.map(
+    (part) => `${part} ${statistics.speakers.filter((own) => own.speaker && own.parts.includes(part)).length}`,
+  );
+  return paragraphs(classTable(statistics), [`Speakers: ${speakers.join(', ')}.`, ...notes].join('\n'));
+}
+
+function totals({ files, filesWithoutLabels, classes, speakers }: Statistics): string {
+  const negative = filesWithoutLabels > 0 ? ` (${filesWithoutLabels} without events)` : '';
+  const labels = counted(sum(classes.map(({ count }) => count)), 'label');
+  return `${counted(files, 'file')}${negative}, ${labels}, ${counted(speakers.filter((own) => own.speaker).length, 'named speaker')}.`;
+}
+
+function classTable({ classes }: Statistics): string {
+  const rows = classes.map(({ label, count, seconds, medianSeconds, speakers, parts }) =>
+    [label, count, seconds.toFixed(1), medianSeconds.toFixed(2), speakers, ...Object.values(parts)].map(String),
+  );
+  return table(['Class', 'count', 'seconds', 'median', 'speakers', ...Object.keys(classes[0]?.parts ?? {})], rows, 1);
+}
+
+function speakerTable({ classes, speakers }: Statistics): string {
+  const rows = speakers.map(({ speaker, parts, files, counts }) =>
+    [speaker || '(unknown)', parts.join('+') || '-', files, ...counts].map(String),
+  );
+  return table(['Speaker', 'part', 'files', ...classes.map(({ label }) => label)], rows, 2);
+}
+
+function faultLines(faults: readonly Fault[]): string {
+  return faults.map((fault) => describeFault({ ...fault, message: `${fault.severity}: ${fault.message}` })).join('\n');
+}
+
+/** Aligned columns: the first `textColumns` to the left, the others to the right. */
+function table(header: readonly string[], rows: readonly (readonly string[])[], textColumns: number): string {
+  if (rows.length === 0) return '';
+  const lines = [header, ...rows.slice(0, LONGEST_LIST)].map((cells) =>
+    cells.map((cell) => cell.replace(/\p{Cc}/gu, ' ')),
+  );
+  const widths = header.map((_, column) => Math.max(...lines.map((cells) => cells[column]!.length)));
+  const aligned = lines.map((cells) =>
+    cells
+      .map((cell, column) => (column < textColumns ? cell.padEnd(widths[column]!) : cell.padStart(widths[column]!)))
+      .join('  '),
+  );
+  if (rows.length > LONGEST_LIST) aligned.push(`… and ${rows.length - LONGEST_LIST} more, which --json lists.`);
+  return aligned.join('\n');
+}
+
+function paragraphs(...texts: readonly string[]): string {
+  return texts.filter(Boolean).join('\n\n');
+}
