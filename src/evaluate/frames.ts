@@ -26,27 +26,41 @@ export function audibleFrames(decibels: Float32Array): Uint8Array {
 }
 
 /** The distinct scores of a class's positive frames, highest first. */
-function positiveLevels(recordings: readonly ScoredFrames[], label: number): Float32Array {
-  const scores: number[] = [];
-  for (const { posteriors, targets } of recordings)
-    for (let row = 0; row < posteriors.rows; row++)
-      if (targets[row] === label) scores.push(posteriors.data[row * posteriors.columns.length + label]!);
-  return Float32Array.from(scores)
-    .sort()
-    .reverse()
-    .filter((level, index, levels) => level !== levels[index - 1]);
-}
+class Levels {
+  readonly count: number;
+  private readonly values: Float32Array;
+  /** Scores from 1 down to 0 are cut into `count` equal slots. This holds each slot's first level, to shorten searches. */
+  private readonly starts: Int32Array;
 
-/** Bin 2k + 1 holds the scores equal to level k, and bin 2k those between it and the level above. */
-function binOf(levels: Float32Array, score: number): number {
-  let low = 0;
-  let high = levels.length;
-  while (low < high) {
-    const middle = (low + high) >>> 1;
-    if (levels[middle]! > score) low = middle + 1;
-    else high = middle;
+  constructor(recordings: readonly ScoredFrames[], label: number) {
+    const scores: number[] = [];
+    for (const { posteriors, targets } of recordings)
+      for (let row = 0; row < posteriors.rows; row++)
+        if (targets[row] === label) scores.push(posteriors.data[row * posteriors.columns.length + label]!);
+    const sorted = new Float32Array(scores).sort().reverse();
+    this.values = sorted.filter((level, index) => level !== sorted[index - 1]);
+    this.count = this.values.length;
+    this.starts = new Int32Array(this.count + 2);
+    for (const level of this.values) this.starts[this.slotOf(level) + 1]!++;
+    for (let slot = 1; slot < this.starts.length; slot++) this.starts[slot]! += this.starts[slot - 1]!;
   }
-  return 2 * low + (low < levels.length && levels[low] === score ? 1 : 0);
+
+  /** Bin 2k + 1 holds the scores equal to level k, and bin 2k those between it and the level above. */
+  binOf(score: number): number {
+    const slot = this.slotOf(score);
+    let low = this.starts[slot]!;
+    let high = this.starts[slot + 1]!;
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (this.values[middle]! > score) low = middle + 1;
+      else high = middle;
+    }
+    return 2 * low + (low < this.count && this.values[low] === score ? 1 : 0);
+  }
+
+  private slotOf(score: number): number {
+    return (Math.min(1, Math.max(0, 1 - score)) * this.count) | 0;
+  }
 }
 
 /** A histogram holds two counts for each bin: negatives, then positives. */
@@ -58,13 +72,13 @@ function histogramSize(levels: number): number {
 function countFrames(
   { posteriors, targets }: ScoredFrames,
   label: number,
-  levels: Float32Array,
+  levels: Levels,
   count: (index: number) => void,
 ): void {
   const width = posteriors.columns.length;
   for (let row = 0; row < posteriors.rows; row++)
     if (targets[row]! >= 0)
-      count(2 * binOf(levels, posteriors.data[row * width + label]!) + (targets[row] === label ? 1 : 0));
+      count(2 * levels.binOf(posteriors.data[row * width + label]!) + (targets[row] === label ? 1 : 0));
 }
 
 /** For each index of a histogram, its index in one with `merged` levels. */
@@ -128,10 +142,10 @@ export function scoreFrames(
   label: number,
   bootstrap: Bootstrap,
 ): { scores: FrameScores; auc: Draws } {
-  const levels = positiveLevels(recordings, label);
-  const mergedLevels = Math.min(levels.length, RESAMPLED_LEVELS);
-  const merged = mergedIndices(levels.length, mergedLevels);
-  const histogram = new Float64Array(histogramSize(levels.length));
+  const levels = new Levels(recordings, label);
+  const mergedLevels = Math.min(levels.count, RESAMPLED_LEVELS);
+  const merged = mergedIndices(levels.count, mergedLevels);
+  const histogram = new Float64Array(histogramSize(levels.count));
   const tallies = bootstrap.tallies(histogramSize(mergedLevels));
   for (const [i, recording] of recordings.entries()) {
     const tally = tallies[bootstrap.groupOf[i]!]!;
@@ -152,8 +166,8 @@ export function frameUaauc(recordings: readonly ScoredFrames[]): Score {
   const labels = indices(recordings[0]?.posteriors.columns.length ?? 0).slice(1);
   return meanScore(
     labels.map((label) => {
-      const levels = positiveLevels(recordings, label);
-      const histogram = new Float64Array(histogramSize(levels.length));
+      const levels = new Levels(recordings, label);
+      const histogram = new Float64Array(histogramSize(levels.count));
       for (const recording of recordings) countFrames(recording, label, levels, (index) => histogram[index]!++);
       return measure(histogram).auc;
     }),

@@ -122,7 +122,7 @@ function sheetsOf(results: Results): Record<string, Fields[]> {
 export function spreadsheets(results: Results): Record<string, string> {
   return Object.fromEntries(
     Object.entries(sheetsOf(results)).map(([name, rows]) => [
-      `${name}.csv`,
+      name === 'results' ? 'results.csv' : `results-${name}.csv`,
       csvText([Object.keys(rows[0] ?? {}), ...rows.map((row) => Object.values(row))]),
     ]),
   );

@@ -12,11 +12,13 @@ function pad(text: string, width: number, side: 'left' | 'right'): string {
   return side === 'left' ? text + spaces : spaces + text;
 }
 
-/** One column's cells, with the scores in line with each other and the intervals after them. */
-function columnTexts(cells: readonly Cell[]): string[] {
+/** One column's heading and cells, with the scores in line with each other and the intervals after them. */
+function columnTexts(heading: string, cells: readonly Cell[]): string[] {
   const intervals = cells.map(({ interval }) => (interval ? ` [${interval.join(', ')}]` : ''));
   const width = Math.max(0, ...intervals.map(({ length }) => length));
-  return cells.map(({ text }, row) => printable(text) + intervals[row]!.padEnd(width));
+  const scores = cells.map(({ text }, row) => printable(text) + intervals[row]!.padEnd(width));
+  const widest = Math.max(0, ...scores.map(({ length }) => length));
+  return [printable(heading).padEnd(width > 0 ? widest : 0), ...scores];
 }
 
 /** Breaks prose at spaces into lines that an 80-column terminal holds. */
@@ -27,7 +29,12 @@ function wrap(text: string): string {
 }
 
 function tableText({ title, caption, columns, rows }: Table): string {
-  const texts = columns.map(({ name }, column) => [printable(name), ...columnTexts(rows.map((row) => row[column]!))]);
+  const texts = columns.map(({ name }, column) =>
+    columnTexts(
+      name,
+      rows.map((row) => row[column]!),
+    ),
+  );
   const widths = texts.map((column) => Math.max(...column.map((text) => stringWidth(text))));
   const line = (row: number): string =>
     texts.map((column, i) => pad(column[row]!, widths[i]!, columns[i]!.words ? 'left' : 'right')).join(GAP);

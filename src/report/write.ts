@@ -1,6 +1,7 @@
 import { mkdir } from 'node:fs/promises';
-import { join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import { join, resolve } from 'node:path';
+import { UsageError } from '../core/errors.js';
+import { writeAtomically } from '../pipeline/batch/staging.js';
 import type { Results } from '../pipeline/results.js';
 import { latexReport } from './latex.js';
 import type { FaceBases } from './page/faces.js';
@@ -8,16 +9,16 @@ import { spreadsheets } from './spreadsheets.js';
 
 /** Writes results.json, the CSV tables, results.tex and report.html into a folder, and gives their paths. */
 export async function writeReport(results: Results, folder: string, faces: FaceBases = {}): Promise<string[]> {
-  const paths: string[] = [];
-  const write = async (name: string, text: string): Promise<void> => {
-    paths.push(join(folder, name));
-    await writeFileAtomic(join(folder, name), text);
-  };
-  await mkdir(folder, { recursive: true });
-  await write('results.json', `${JSON.stringify(results, null, 2)}\n`);
-  for (const [name, text] of Object.entries(spreadsheets(results))) await write(name, text);
-  await write('results.tex', latexReport(results));
   const { reportPage } = await import('./page/report.js');
-  await write('report.html', await reportPage(results, faces));
-  return paths;
+  const files = Object.entries({
+    'results.json': `${JSON.stringify(results, null, 2)}\n`,
+    ...spreadsheets(results),
+    'results.tex': latexReport(results),
+    'report.html': await reportPage(results, faces),
+  }).map(([name, text]) => ({ path: join(folder, name), text }));
+  if (files.some(({ path }) => resolve(path) === resolve(results.run.corpus)))
+    throw new UsageError(`${results.run.corpus}: the report would replace this corpus. Choose another --out.`);
+  await mkdir(folder, { recursive: true });
+  for (const { path, text } of files) await writeAtomically(path, text);
+  return files.map(({ path }) => path);
 }

@@ -3,7 +3,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { hasLibsvm, libsvmText, syntheticExamples } from '../../bench/peers/libsvm.js';
-import { svmOutputs, svmSchema, svmScores, trainSvms } from '../../src/classify/svm/svm.js';
+import { checkSvm, svmOutputs, svmSchema, svmScores, trainSvms } from '../../src/classify/svm/svm.js';
 import { argmax, indices, sum } from '../../src/core/collections.js';
 import { scratchFolder } from '../support/files.js';
 
@@ -28,6 +28,8 @@ describe('the SVM', () => {
 
   it.each(['linear', 'rbf'])('scores sum to 1, and a class without examples scores 0 (%s)', (kernel) => {
     const [svm] = train({ rows: column(0, 0, 1, 1, 2, 2), labels: [3, 3, 0, 0, 2, 2] }, 4, { kernel, costs: [10] });
+    expect(() => checkSvm(svm, 1)).not.toThrow();
+    expect(() => checkSvm(svm, 2)).toThrow(/is not \d+ x 2/);
     expect(predict(svm, column(0, 1, 2))).toEqual([3, 0, 2]);
     for (const scores of svmScores(structuredClone(svm), column(0, 1, 1e6))) {
       expect(sum(scores)).toBeCloseTo(1, 5);

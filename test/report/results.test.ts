@@ -63,6 +63,10 @@ describe('reports', () => {
     expect(parseHTML(read('report.html')).document.querySelectorAll('table.matrix')).toHaveLength(14);
   });
 
+  it('never replace the corpus', async () => {
+    await expect(writeReport(sweepResults(join(scratch, 'results.csv')), scratch)).rejects.toThrow(/would replace/);
+  });
+
   it('put plain and smoothed scores in one cell, as the second paper does', () => {
     const results = detectionResults('calls.csv', ['garbage', 'laughter', 'filler'], ['GRU'], ['German']);
     const [plain, smoothed] = results.results.map(({ uaauc }) => (100 * uaauc).toFixed(1));

@@ -129,6 +129,21 @@ export function trainSvms(rows: Tensor, labels: ArrayLike<number>, classes: numb
   });
 }
 
+/** Throws unless a loaded SVM's weights have the shapes that examples of `width` features need. */
+export function checkSvm({ kernel, classes, pairs, weights }: Svm, width: number): void {
+  const shapes: Record<string, number[]> = { biases: [pairs.length] };
+  if (pairs.flat().some((label) => label >= classes)) throw new InputError('the SVM names a class that it lacks');
+  if (kernel === 'linear') shapes.planes = [pairs.length, width];
+  for (const label of kernel === 'rbf' ? pairs.flat() : []) {
+    const count = weights[`vectors.${label}`]?.shape[0] ?? 0;
+    shapes[`vectors.${label}`] = [count, width];
+    shapes[`coefficients.${label}`] = [classes, count];
+  }
+  for (const [name, shape] of Object.entries(shapes))
+    if (weights[name]?.shape.join() !== shape.join())
+      throw new InputError(`the SVM's "${name}" is not ${shape.join(' x ')}`);
+}
+
 /** The output of each machine for each example. */
 export function svmOutputs(svm: Svm, rows: Tensor): number[][] {
   const { weights, pairs, classes } = svm;

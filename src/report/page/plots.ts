@@ -56,8 +56,8 @@ export function intervalPlot(estimates: readonly Estimate[], label: string, chan
     (0.7 * (series.indexOf(estimate.series) - (series.length - 1) / 2)) / (series.length + 0.5);
   const colour = (estimate: Estimate): string => colourOf(series.indexOf(estimate.series));
   const plot = draw({
-    width: 880,
-    height: 56 + rows.length * (18 + 10 * series.length),
+    width: 940,
+    height: 56 + rows.length * (18 + 12 * series.length),
     marginLeft: 24 + CHARACTER_WIDTH * Math.min(40, Math.max(...rows.map(({ length }) => length))),
     marginTop: 12,
     marginBottom: 44,

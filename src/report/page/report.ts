@@ -10,7 +10,7 @@ import { intervalPlot, MAX_SERIES } from './plots.js';
 import { REPORT_STYLE } from './style.js';
 import { confusionSection, tableSection } from './tables.js';
 
-/** The plots of a page, by where they go: above all tables, under the first one, and after the last. */
+/** The plots of a page, by where they go: above all tables, under the first one, and before the details. */
 interface Figures {
   readonly opening?: Content;
   readonly headline?: Content;
@@ -93,8 +93,9 @@ export async function reportPage(results: Results, faces: FaceBases): Promise<st
 <main>
 ${notes.length > 0 && html`<ul class="notes">${notes.map((note) => html`<li>${note}</li>`)}</ul>`}
 ${opening}
-${scores.map((table, index) => tableSection(table, index === 0 && headline))}
+${scores.filter(({ detail }) => !detail).map((table, index) => tableSection(table, index === 0 && headline))}
 ${curves}
+${scores.filter(({ detail }) => detail).map((table) => tableSection(table))}
 ${confusionSection(confusions)}
 ${countTables(results).map((table) => tableSection(table))}
 ${facts.length > 0 && html`<ul>${facts.map((fact) => html`<li>${fact}</li>`)}</ul>`}

@@ -26,8 +26,13 @@ th { font-weight: 600; }
 .scores tbody tr:hover { background: var(--wash); }
 .scores th[colspan] { text-align: center; padding-bottom: 0; }
 .scores th[colspan] span { display: block; border-bottom: 1px solid #aab3c1; padding-bottom: 3px; }
-.scores td small { display: inline-block; min-width: 6.6em; margin-left: 5px; text-align: left; color: var(--muted); font-size: 12px; font-weight: 400; }
-.scores .ranged { padding-right: calc(17px + 6.6 * 12px); }
+.scores td small { display: inline-block; min-width: 7.4em; margin-left: 5px; text-align: left; color: var(--muted); font-size: 12px; font-weight: 400; }
+.scores td.ranged { padding-right: calc(17px + 7.4 * 12px); }
+.scores th.ranged { padding-right: 56px; }
+.scores.stacked .ranged { padding-right: 12px; }
+.scores.stacked td { vertical-align: top; }
+.scores.stacked td small { display: block; text-align: right; line-height: 1.1; }
+.scores td.words { white-space: normal; }
 
 .panels { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(100%, 400px), 1fr)); gap: 24px 40px; margin-top: 12px; }
 .plot { max-width: 100%; height: auto; }

@@ -1,7 +1,7 @@
 import { type Content, type Html, html } from '../html.js';
 import { type Cell, type Column, columnGroups, type Table } from '../tables/table.js';
 
-/** A matrix with more columns than this gets small cells. */
+/** With more columns than this, a matrix gets small cells, and intervals go under their scores. */
 const ROOMY_COLUMNS = 7;
 /** The longest heading that fits over a small cell. */
 const SHORT_HEADING = 5;
@@ -38,7 +38,7 @@ function tableHtml({ columns, rows }: Table, classes: Readonly<Record<string, un
 
 /** A table under its own heading, followed by whatever belongs with it. */
 export function tableSection(table: Table, after?: Content): Html {
-  return html`<section><h2>${table.title}</h2><p class="caption">${table.caption}</p>${tableHtml(table, { scores: true })}${after}</section>`;
+  return html`<section><h2>${table.title}</h2><p class="caption">${table.caption}</p>${tableHtml(table, { scores: true, stacked: table.columns.length > ROOMY_COLUMNS })}${after}</section>`;
 }
 
 export function confusionSection(matrices: readonly Table[]): Content {

@@ -24,7 +24,7 @@ export interface Table {
   readonly caption: string;
   readonly columns: readonly Column[];
   readonly rows: readonly (readonly Cell[])[];
-  /** Too much for the terminal, and left to the files. */
+  /** Left out of the terminal, and shown after the plots on a page. */
   readonly detail?: boolean;
 }
 
