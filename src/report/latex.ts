@@ -66,7 +66,7 @@ function floats(table: Table, notes: readonly string[]): string[] {
   const float = [
     '\\begin{table}[htbp]',
     '\\centering\\small\\renewcommand{\\arraystretch}{1.25}',
-    `\\caption{${escaped(sentences.join(' '))}}`,
+    `\\caption{${escaped(sentences.join(' '))}}\\smallskip`,
     ...(columns.length > ROOMY_COLUMNS ? scaled : body),
     '\\end{table}',
   ].join('\n');

@@ -2,19 +2,22 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseHTML } from 'linkedom';
 import Papa from 'papaparse';
+import sharp from 'sharp';
 import { describe, expect, it } from 'vitest';
 import { readResults } from '../../src/pipeline/results.js';
 import { terminalReport } from '../../src/report/terminal.js';
 import { writeReport } from '../../src/report/write.js';
+import { appearSchema } from '../../src/video/appear.js';
+import { shapeSchema } from '../../src/video/shape.js';
 import { scratchFolder } from '../support/files.js';
 import { agreementResults, detectionResults, segmentResults, sweepResults } from './samples.js';
 
 const AWKWARD = '=1+1,"</title></svg><script>alert(1)</script>\n\\input{x} & 5%_\u001b[31m';
 const scratch = scratchFolder();
 
-async function written(name, results) {
+async function written(name, results, faces) {
   const folder = join(scratch, name);
-  const paths = await writeReport(results, folder);
+  const paths = await writeReport(results, folder, faces);
   return { folder, paths, read: (file) => readFileSync(join(folder, file), 'utf8') };
 }
 
@@ -61,6 +64,29 @@ describe('reports', () => {
     const rows = Papa.parse(read('results.csv'), { header: true, dynamicTyping: true, skipEmptyLines: true }).data;
     expect(rows).toMatchObject(results.results.map(({ features, classifier, uar }) => ({ features, classifier, uar })));
     expect(parseHTML(read('report.html')).document.querySelectorAll('table.matrix')).toHaveLength(14);
+  });
+
+  it('draw each Shape mode and Appear component', async () => {
+    const tensor = (...shape) => ({
+      shape,
+      data: new Float32Array(shape.reduce((a, b) => a * b)).map((_, i) => i % 7),
+    });
+    const basis = (count, width) => ({
+      mean: tensor(width),
+      components: tensor(count, width),
+      variances: tensor(count),
+      shares: tensor(count),
+    });
+    const { read } = await written('faces', sweepResults('calls.csv'), {
+      shape: { basis: basis(6, 40), options: shapeSchema.parse({}) },
+      appear: { basis: basis(2, 8192), options: appearSchema.parse({ count: 2 }) },
+    });
+    const { document } = parseHTML(read('report.html'));
+    expect(document.querySelectorAll('.modes svg')).toHaveLength(6);
+    expect(document.querySelector('.modes path').getAttribute('d')).toMatch(/^M[\d.,ML]+$/);
+    const [, picture] = document.querySelectorAll('.components img');
+    const png = Buffer.from(picture.getAttribute('src').split(',')[1], 'base64');
+    expect(await sharp(png).metadata()).toMatchObject({ width: 64, height: 64 });
   });
 
   it('never replace the corpus', async () => {

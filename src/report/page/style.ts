@@ -49,12 +49,13 @@ th { font-weight: 600; }
 .matrix tr > :last-child { color: var(--muted); }
 
 .modes, .components { display: grid; gap: 4px 10px; text-align: center; }
-.modes { grid-template-columns: repeat(auto-fill, minmax(140px, 1fr)); }
+.modes { grid-template-columns: repeat(auto-fill, minmax(240px, 1fr)); }
 .components { grid-template-columns: repeat(auto-fill, minmax(84px, 1fr)); }
+.modes svg { max-height: 240px; }
 .modes svg, .components img { display: block; width: 100%; border-radius: 4px; background: var(--wash); }
 .modes figcaption, .components figcaption { font-size: 12.5px; color: var(--ink); margin-top: 3px; }
 figcaption small { display: block; color: var(--muted); font-size: inherit; }
-.modes path { fill: none; stroke-width: 1.1; stroke-linecap: round; stroke-linejoin: round; }
+.modes path { fill: none; stroke-width: 0.6; stroke-linecap: round; stroke-linejoin: round; }
 .mean { stroke: #aab3c1; }
 .minus { stroke: #0072b2; }
 .plus { stroke: #d55e00; }
