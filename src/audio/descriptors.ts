@@ -13,6 +13,10 @@ const DEFINITIONS: Record<DescriptorSet, DescriptorDefinition<unknown>> = {
   mel: melSet,
 };
 
+export function definitionOf(set: DescriptorSet): DescriptorDefinition<unknown> {
+  return DEFINITIONS[set];
+}
+
 export function descriptorColumns(set: DescriptorSet): readonly string[] {
   return DEFINITIONS[set].columns;
 }

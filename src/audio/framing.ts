@@ -34,22 +34,25 @@ export interface DescriptorDefinition<Measured> {
 }
 
 /** Bounds the kernels' memory, and keeps a chunk's samples in the processor's cache. */
-const MOST_ROWS = 511;
+const MOST_ROWS = 512;
 
 /** Cuts a stream of samples into chunks. A chunk's samples are valid until the next chunk is asked for. */
 export class Framer {
   private readonly samples: Queue;
   private next = 0;
 
-  constructor(private readonly framing: Framing) {
+  /** Frames wait until there are `leastRows` of them. */
+  constructor(
+    private readonly framing: Framing,
+    private readonly leastRows = 1,
+  ) {
     this.samples = new Queue(framing.before);
   }
 
   *push(samples: Float32Array): Generator<Chunk> {
     for (let from = 0; from < samples.length; from += MOST_ROWS * HOP) {
       this.samples.append(samples.subarray(from, from + MOST_ROWS * HOP));
-      const chunk = this.cut(false);
-      if (chunk.rows > 0) yield chunk;
+      if (this.readyRows >= this.leastRows) yield this.cut(false);
     }
   }
 
@@ -58,9 +61,13 @@ export class Framer {
     return this.cut(true);
   }
 
+  private get readyRows(): number {
+    return Math.max(0, Math.floor((this.samples.length - this.framing.before - this.framing.after) / HOP));
+  }
+
   private cut(last: boolean): Chunk {
     const overlap = this.framing.before + this.framing.after;
-    const rows = Math.max(0, Math.floor((this.samples.length - overlap) / HOP));
+    const rows = this.readyRows;
     const chunk = { first: this.next, rows, samples: this.samples.peek(last ? undefined : rows * HOP + overlap), last };
     this.samples.take(rows * HOP);
     this.next += rows;

@@ -1,7 +1,7 @@
 import { madd } from '../common/madd';
 import { Arena } from '../sound/arena';
 import { CosineTransform, Fft } from '../sound/fft';
-import { add, all, at, floatAt, gather, Lanes, mul, put, ratio, scatter, spread } from '../sound/lanes';
+import { add, all, at, floatAt, gather, Lanes, mul, pinned, put, ratio, scatter, spread } from '../sound/lanes';
 import { energyOf, gaussian, HOP, hamming, SAMPLE_RATE, Window } from '../sound/windows';
 import { logOf16Bit } from './cepstra';
 import { PLP_ORDER, Plp } from './plp';
@@ -70,7 +70,8 @@ export class AudioSet {
   private measureCepstra(frames: usize): void {
     const emphasised = this.shortFft.input;
     put(emphasised, 0, mul(at(frames, 0), all(0.03)));
-    for (let n = 1; n < SHORT; n++) put(emphasised, n, madd(at(frames, n - 1), all(-0.97), at(frames, n)));
+    const emphasis = pinned(all(-0.97));
+    for (let n = 1; n < SHORT; n++) put(emphasised, n, madd(at(frames, n - 1), emphasis, at(frames, n)));
     this.shortWindow.apply(emphasised, this.shortFft);
     this.shortFft.power(this.power);
     this.plp.apply(this.power, this.row);
@@ -87,7 +88,9 @@ export class AudioSet {
     put(this.row, VOICING, voicing);
     put(this.row, RAW_PITCH, all(0));
     if (!v128.any_true(voiced)) return;
-    for (let k = 0; k <= LAGS; k++) put(power, k, Lanes.log(add(f32x4.sqrt(at(power, k)), all(1))));
+    const one = pinned(all(1));
+    for (let k = 0; k <= LAGS; k++) put(power, k, add(f32x4.sqrt(at(power, k)), one));
+    for (let k = 0; k <= LAGS; k++) put(power, k, Lanes.log(at(power, k)));
     this.cosines.apply(power, lags);
     put(this.row, RAW_PITCH, v128.and(ratio(all(<f32>SAMPLE_RATE), cepstralPeriod(lags)), voiced));
   }
@@ -113,7 +116,7 @@ function cepstralPeriod(cepstrum: usize): v128 {
     total = add(total, f32x4.abs(at(cepstrum, lag)));
     if (lag > SHORTEST_PERIOD) highest = f32x4.pmax(highest, at(cepstrum, lag));
   }
-  const threshold = mul(madd(total, all(1.0 / <f32>LAGS), highest), all(0.6));
+  const threshold = pinned(mul(madd(total, all(1.0 / <f32>LAGS), highest), all(0.6)));
   let period = all(0);
   for (let lag = LAGS - 2; lag > SHORTEST_PERIOD; lag--) {
     const value = at(cepstrum, lag);

@@ -1,6 +1,6 @@
 // Filters along time over rows of `width` floats, with columns in the lanes. The first and the last row repeat beyond
 // the ends. The output needs room for three floats more than it holds.
-import { add, all, mul, sub } from '../sound/lanes';
+import { add, all, firstLanes, mul, sub } from '../sound/lanes';
 
 function rowAt(rows: usize, count: i32, width: i32, index: i32): usize {
   return rows + 4 * width * max(0, min(count - 1, index));
@@ -16,7 +16,7 @@ export function smoothRows(rows: usize, count: i32, width: i32, gapped: i32, out
       const a = v128.load(before + 4 * column);
       const b = v128.load(here + 4 * column);
       const c = v128.load(after + 4 * column);
-      const hasGaps = i32x4.lt_s(i32x4(0, 1, 2, 3), i32x4.splat(gapped - column));
+      const hasGaps = firstLanes(gapped - column);
       // A true comparison is -1.
       const gaps = v128.and(i32x4.add(f32x4.eq(a, all(0)), f32x4.eq(c, all(0))), hasGaps);
       const mean = f32x4.div(add(add(a, b), c), add(all(3), f32x4.convert_i32x4_s(gaps)));

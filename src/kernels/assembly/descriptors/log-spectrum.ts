@@ -1,6 +1,6 @@
 import { madd } from '../common/madd';
 import { Arena } from '../sound/arena';
-import { add, all, at, integerAt, mul, put, setFloat, setInteger, spread, sub } from '../sound/lanes';
+import { add, all, at, integerAt, mul, pinned, put, setFloat, setInteger, spread, sub } from '../sound/lanes';
 
 /** The last bin of a 1024-point spectrum, and the last point of the logarithmic axis. */
 export const LAST = 512;
@@ -116,13 +116,14 @@ function isolatePeaks(magnitudes: usize, peaks: usize): void {
   // Whether bins k - 1 or k, and k or k + 1, are marked; the loop looks one bin ahead.
   let pairBehind = at(peaks, 0);
   let pairHere = v128.or(pairBehind, at(peaks, 1));
+  const quarter = pinned(all(0.25));
   let left = all(0);
   let middle = at(magnitudes, 0);
   for (let k = 0; k < LAST; k++) {
     const pairAhead = v128.or(at(peaks, k + 1), at(peaks, k + 2));
     const near = v128.or(v128.or(pairBehind, pairAhead), at(peaks, k + 3));
     const right = v128.and(at(magnitudes, k + 1), near);
-    put(magnitudes, k, mul(add(add(left, right), add(middle, middle)), all(0.25)));
+    put(magnitudes, k, mul(add(add(left, right), add(middle, middle)), quarter));
     left = middle;
     middle = right;
     pairBehind = pairHere;

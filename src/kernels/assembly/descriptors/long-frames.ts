@@ -8,6 +8,7 @@ import {
   gather,
   integerAt,
   mul,
+  pinned,
   put,
   setFloat,
   setInteger,
@@ -172,8 +173,9 @@ function zeroCrossings(frames: usize): v128 {
 
 /** Writes the six highest strict peaks, highest first, with their places in the low bits; 0 where there are fewer. */
 function rankPeaks(sums: usize, ranking: usize): void {
-  const placeBits = i32x4.splat(PLACE_BITS);
-  const one = i32x4.splat(1);
+  const placeBits = pinned(i32x4.splat(PLACE_BITS));
+  const two = pinned(i32x4.splat(2));
+  let before = at(sums, 0);
   let place = i32x4.splat(0);
   let r0 = place,
     r1 = place,
@@ -181,11 +183,16 @@ function rankPeaks(sums: usize, ranking: usize): void {
     r3 = place,
     r4 = place,
     r5 = place;
-  for (let j = 1; j < LAST; j++) {
-    place = i32x4.add(place, one);
-    const value = at(sums, j);
-    const isPeak = f32x4.gt(value, f32x4.pmax(at(sums, j - 1), at(sums, j + 1)));
-    const entry = v128.and(v128.or(v128.andnot(value, placeBits), place), isPeak);
+  // Of two neighbours only the higher can be a peak, so they enter together.
+  for (let j = 0; j < LAST; j += 2) {
+    const even = at(sums, j);
+    const odd = at(sums, j + 1);
+    const oddIsPeak = f32x4.gt(odd, f32x4.pmax(even, at(sums, j + 2)));
+    const isPeak = v128.or(oddIsPeak, f32x4.gt(even, f32x4.pmax(before, odd)));
+    const height = v128.andnot(f32x4.pmax(even, odd), placeBits);
+    const entry = v128.and(v128.or(height, i32x4.sub(place, oddIsPeak)), isPeak);
+    place = i32x4.add(place, two);
+    before = odd;
     // Insertion into a sorted list, without branches.
     r5 = i32x4.max_s(r5, i32x4.min_s(r4, entry));
     r4 = i32x4.max_s(r4, i32x4.min_s(r3, entry));

@@ -1,6 +1,6 @@
 import { madd } from '../common/madd';
 import { Arena } from '../sound/arena';
-import { all, at, floatAt, laneSum, put, setFloat, spread, sub, sumOf } from '../sound/lanes';
+import { all, at, floatAt, laneSum, pinned, put, setFloat, spread, sub, sumOf } from '../sound/lanes';
 import { peakHeight, peakOffset } from '../sound/parabola';
 
 /** Above 1.25 periods of the lowest pitch, 52 Hz, with a tile to spare. */
@@ -8,6 +8,8 @@ export const MOST_LAGS = 416;
 /** Lags that one pass of the correlation covers. */
 const TILE = 16;
 const MEAN_SAMPLES = 256;
+/** A tile of zeros, then one of set bits. */
+const TAIL_MASKS = memory.data(8 * TILE);
 
 /**
  * Finds the length of the pitch period that starts at a sample: the lag at which the next stretch is most like it.
@@ -26,6 +28,7 @@ export class PeriodSearch {
   private scores: usize;
 
   constructor(arena: Arena) {
+    memory.fill(TAIL_MASKS + 4 * TILE, 255, 4 * TILE);
     this.centred = arena.scalars(2 * MOST_LAGS);
     this.runningSums = arena.vectors(2 * MOST_LAGS);
     this.scores = arena.scalars(MOST_LAGS);
@@ -55,16 +58,16 @@ export class PeriodSearch {
   private centre(samples: usize, count: i32): void {
     const centred = this.centred;
     const runningSums = this.runningSums;
-    const mean = all(laneSum(sumOf(samples, 0, MEAN_SAMPLES >> 2)) / <f32>MEAN_SAMPLES);
+    const mean = pinned(all(laneSum(sumOf(samples, 0, MEAN_SAMPLES >> 2)) / <f32>MEAN_SAMPLES));
     for (let i = 0; i <= count >> 2; i++) put(centred, i, sub(at(samples, i), mean));
-    let sum: f64 = 0;
-    let squares: f64 = 0;
-    for (let n = 0, to = runningSums; n < count; n++, to += 16) {
-      const value = <f64>floatAt(centred, n);
-      sum += value;
-      squares += value * value;
-      store<f64>(to, sum, 16);
-      store<f64>(to, squares, 24);
+    let sums = f64x2.splat(0);
+    for (let n = 0, to = runningSums; n < count; n += 2, to += 32) {
+      const values = f64x2.promote_low_f32x4(v128.load64_zero(centred + 4 * n));
+      const squares = f64x2.mul(values, values);
+      const first = v128.shuffle<f64>(values, squares, 0, 2);
+      v128.store(to, f64x2.add(sums, first), 16);
+      sums = f64x2.add(sums, f64x2.add(first, v128.shuffle<f64>(values, squares, 1, 3)));
+      v128.store(to, sums, 32);
     }
   }
 
@@ -72,13 +75,14 @@ export class PeriodSearch {
   private normalise(shortest: i32, longest: i32): void {
     const runningSums = this.runningSums;
     const scores = this.scores;
+    const rounding = pinned(f64x2.splat(1e-9));
     for (let lag = shortest; lag < longest; lag++) {
       const first = at(runningSums, lag);
       const second = f64x2.sub(at(runningSums, 2 * lag), first);
       const sums = v128.shuffle<f64>(first, second, 0, 2);
       const squares = f64x2.mul(v128.shuffle<f64>(first, second, 1, 3), f64x2.splat(lag));
       const spreads = f64x2.sub(squares, f64x2.mul(sums, sums));
-      const varies = i64x2.all_true(f64x2.gt(spreads, f64x2.mul(squares, f64x2.splat(1e-9))));
+      const varies = i64x2.all_true(f64x2.gt(spreads, f64x2.mul(squares, rounding)));
       const covariance = <f64>floatAt(scores, lag) * lag - f64x2.extract_lane(sums, 0) * f64x2.extract_lane(sums, 1);
       const scale = Math.sqrt(f64x2.extract_lane(spreads, 0) * f64x2.extract_lane(spreads, 1));
       setFloat(scores, lag, varies ? covariance / scale : 0);
@@ -104,11 +108,11 @@ function multiplyTile(x: usize, lag: i32, products: usize): void {
   // The longer lags take a few more terms.
   for (let extra = 0; extra < TILE - 1; extra++, from += 4) {
     const value = spread(from, 0);
-    const taken = i32x4.splat(extra);
-    s0 = madd(value, v128.and(v128.load(from + shift), i32x4.gt_s(i32x4(0, 1, 2, 3), taken)), s0);
-    s1 = madd(value, v128.and(v128.load(from + shift, 16), i32x4.gt_s(i32x4(4, 5, 6, 7), taken)), s1);
-    s2 = madd(value, v128.and(v128.load(from + shift, 32), i32x4.gt_s(i32x4(8, 9, 10, 11), taken)), s2);
-    s3 = madd(value, v128.and(v128.load(from + shift, 48), i32x4.gt_s(i32x4(12, 13, 14, 15), taken)), s3);
+    const masks = TAIL_MASKS + 4 * (TILE - 1 - extra);
+    s0 = madd(value, v128.and(v128.load(from + shift), at(masks, 0)), s0);
+    s1 = madd(value, v128.and(v128.load(from + shift, 16), at(masks, 1)), s1);
+    s2 = madd(value, v128.and(v128.load(from + shift, 32), at(masks, 2)), s2);
+    s3 = madd(value, v128.and(v128.load(from + shift, 48), at(masks, 3)), s3);
   }
   put(products + shift, 0, s0);
   put(products + shift, 1, s1);

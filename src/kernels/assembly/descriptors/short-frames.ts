@@ -1,7 +1,22 @@
 import { madd } from '../common/madd';
 import { Arena } from '../sound/arena';
 import { Fft } from '../sound/fft';
-import { add, all, at, gather, Lanes, laneSum, mul, put, scatter, setFloat, spread, sub } from '../sound/lanes';
+import {
+  add,
+  all,
+  at,
+  firstLanes,
+  gather,
+  Lanes,
+  laneSum,
+  mul,
+  pinned,
+  put,
+  scatter,
+  setFloat,
+  spread,
+  sub,
+} from '../sound/lanes';
 import { MelBank } from '../sound/mel-bank';
 import { energyOf, HOP, hamming, Window } from '../sound/windows';
 import { BANDS, LOUDNESS_POWER, lifter, logOf16Bit, weighBands } from './cepstra';
@@ -95,16 +110,16 @@ export class ShortFrames {
   filterRasta(rows: usize, count: i32, firstFrame: i32, state: usize): void {
     const gamma = Math.cos(0.58 * Math.PI);
     const norm = Math.sqrt(320 * gamma * gamma + 80);
-    const outer = all(<f32>(2 / norm));
-    const inner = all(<f32>((-4 * gamma) / norm));
-    const pole = all(<f32>(1 - Math.sin(0.02 * Math.PI)));
+    const outer = pinned(all(<f32>(2 / norm)));
+    const inner = pinned(all(<f32>((-4 * gamma) / norm)));
+    const pole = pinned(all(<f32>(1 - Math.sin(0.02 * Math.PI))));
     for (let t = 0; t < count; t++) {
       const row = rows + t * SHORT_WIDTH * 4;
       const bands = row + RASTA_BANDS * 4;
       let sum = all(0);
       for (let i = 0; i < BAND_VECTORS; i++) {
         const past = state + i * (RASTA_REACH + 1) * 16;
-        const isBand = i32x4.lt_s(i32x4(0, 1, 2, 3), i32x4.splat(BANDS - 4 * i));
+        const isBand = firstLanes(BANDS - 4 * i);
         const input = v128.and(at(bands, i), isBand);
         const change = madd(sub(input, at(past, 4)), outer, mul(sub(at(past, 1), at(past, 3)), inner));
         const output = firstFrame + t > RASTA_REACH ? madd(at(past, 0), pole, change) : all(0);

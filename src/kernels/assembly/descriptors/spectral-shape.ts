@@ -1,6 +1,6 @@
 import { madd } from '../common/madd';
 import { Arena } from '../sound/arena';
-import { add, all, at, Lanes, mul, put, ratio, setFloat, spread, sub, sumOf } from '../sound/lanes';
+import { add, all, at, Lanes, mul, pinned, put, ratio, setFloat, spread, sub, sumOf } from '../sound/lanes';
 import { BIN_WIDTH } from '../sound/mel-bank';
 
 /** The bins that count are 1 to `BINS`: the constant term is left out. */
@@ -104,10 +104,10 @@ export class SpectralShape {
 
 /** The frequencies at which the running sum of power reaches 25, 50, 75 and 90% of the total. */
 function writeRollOffs(power: usize, total: v128, shape: usize): void {
-  const quarter = mul(total, all(0.25));
-  const half = mul(total, all(0.5));
-  const threeQuarters = mul(total, all(0.75));
-  const most = mul(total, all(0.9));
+  const quarter = pinned(mul(total, all(0.25)));
+  const half = pinned(mul(total, all(0.5)));
+  const threeQuarters = pinned(mul(total, all(0.75)));
+  const most = pinned(mul(total, all(0.9)));
   let sum = all(0);
   let bin25 = i32x4.splat(1);
   let bin50 = bin25;
@@ -134,8 +134,8 @@ function hertzOf(bins: v128): v128 {
 }
 
 function entropy(power: usize, total: v128): v128 {
-  const floor = all(POWER_FLOOR);
-  const scale = f32x4.div(all(1), f32x4.pmax(total, floor));
+  const floor = pinned(all(POWER_FLOOR));
+  const scale = pinned(f32x4.div(all(1), f32x4.pmax(total, floor)));
   let sum = all(0);
   for (let k = 1; k <= BINS; k++) {
     const share = mul(f32x4.pmax(at(power, k), floor), scale);

@@ -1,5 +1,19 @@
 import { Arena } from '../sound/arena';
-import { add, all, at, floatAt, integerAt, laneSum, mul, put, setFloat, setInteger, sub } from '../sound/lanes';
+import {
+  add,
+  all,
+  at,
+  firstLanes,
+  floatAt,
+  integerAt,
+  laneSum,
+  mul,
+  pinned,
+  put,
+  setFloat,
+  setInteger,
+  sub,
+} from '../sound/lanes';
 import { HOP, SAMPLE_RATE } from '../sound/windows';
 import { MOST_LAGS, PeriodSearch } from './period-search';
 
@@ -54,6 +68,7 @@ export class VoiceQuality {
   /** Where the periods found in this frame start. */
   private marks: usize;
   private cycle: usize;
+  private silence: usize;
   private periods: Mean = new Mean();
   private differences: Mean = new Mean();
   private secondDifferences: Mean = new Mean();
@@ -63,6 +78,7 @@ export class VoiceQuality {
   constructor(arena: Arena) {
     this.search = new PeriodSearch(arena);
     this.marks = arena.scalars(MOST_MARKS);
+    this.silence = arena.scalars(MOST_LAGS);
     this.cycle = arena.scalars(MOST_LAGS);
   }
 
@@ -137,20 +153,21 @@ export class VoiceQuality {
   private logHnr(samples: usize, cycles: i32, length: i32): f64 {
     const marks = this.marks;
     const cycle = this.cycle;
+    const divisor = pinned(all(<f32>cycles));
     for (let i = 0; 4 * i < length; i++) {
       let sum = all(0);
       for (let j = 0; j < cycles; j++) sum = add(sum, at(samples + 4 * integerAt(marks, j), i));
-      put(cycle, i, f32x4.div(sum, all(<f32>cycles)));
+      put(cycle, i, f32x4.div(sum, divisor));
     }
     let noise: f64 = 0;
     let terms = 0;
     for (let j = 0; j < cycles; j++) {
       const count = min(integerAt(marks, j + 1) - integerAt(marks, j), length) - 4;
-      noise += squaredDistance(samples + 4 * (integerAt(marks, j) + 2), cycle + 8, 1, count);
+      noise += squaredDistance(samples + 4 * (integerAt(marks, j) + 2), cycle + 8, count);
       terms += count;
     }
     if (noise == 0) return 0;
-    const harmonic = squaredDistance(cycle + 12, cycle, 0, length - 5) / (length - 4);
+    const harmonic = squaredDistance(cycle + 12, this.silence, length - 5) / (length - 4);
     return Math.max(LOWEST_HNR, 10 * Math.log10((harmonic * terms) / noise));
   }
 }
@@ -171,13 +188,14 @@ function laneMaximum(value: v128): f32 {
   return max(f32x4.extract_lane(pairs, 0), f32x4.extract_lane(pairs, 1));
 }
 
-/** The sum of (a - scale * b)² over `count` floats. */
-function squaredDistance(a: usize, b: usize, scale: f32, count: i32): f64 {
+/** The sum of (a - b)² over `count` floats. */
+function squaredDistance(a: usize, b: usize, count: i32): f64 {
   let sum = all(0);
-  for (let i = 0; 4 * i < count; i++) {
-    const inside = i32x4.lt_s(i32x4(0, 1, 2, 3), i32x4.splat(count - 4 * i));
-    const gap = v128.and(sub(at(a, i), mul(at(b, i), all(scale))), inside);
+  const whole = count >> 2;
+  for (let i = 0; i < whole; i++) {
+    const gap = sub(at(a, i), at(b, i));
     sum = add(sum, mul(gap, gap));
   }
-  return laneSum(sum);
+  const rest = v128.and(sub(at(a, whole), at(b, whole)), firstLanes(count & 3));
+  return laneSum(add(sum, mul(rest, rest)));
 }

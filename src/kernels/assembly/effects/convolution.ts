@@ -1,7 +1,7 @@
 import { madd } from '../common/madd';
 import { Arena } from '../sound/arena';
 import { Fft } from '../sound/fft';
-import { add, all, at, gather, mul, put, scatter, sub } from '../sound/lanes';
+import { add, all, at, gather, mul, pinned, put, scatter, sub } from '../sound/lanes';
 
 const BLOCK = 512;
 const SIZE = 2 * BLOCK;
@@ -50,7 +50,7 @@ export class Convolution {
       put(hartley, k, sub(at(parts, k), at(parts, PART + k)));
     }
     this.fft.spectrum(bins);
-    const scale = all(1.0 / <f32>SIZE);
+    const scale = pinned(all(1.0 / <f32>SIZE));
     for (let n = 0, k = BLOCK; n < BLOCK; n++, k--)
       put(parts, n, mul(add(at(bins, 2 * k), at(bins, 2 * k + 1)), scale));
     scatter(parts, BLOCK, output);

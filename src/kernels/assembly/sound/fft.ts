@@ -1,6 +1,6 @@
 import { madd } from '../common/madd';
 import { Arena } from './arena';
-import { add, all, at, integerAt, mul, put, setFloat, setInteger, spread, sub } from './lanes';
+import { add, all, at, integerAt, mul, pinned, put, setFloat, setInteger, spread, sub } from './lanes';
 
 /** Bytes of one complex number in each of four lanes: a vector of real parts, then one of imaginary parts. */
 const COMPLEX: usize = 32;
@@ -63,7 +63,7 @@ export class Fft {
     const last = this.size >> 1;
     const places = this.places;
     const roots = this.roots;
-    const half = all(0.5);
+    const half = pinned(all(0.5));
     for (let k = 0; k <= last >> 1; k++) {
       const low = <usize>integerAt(places, k);
       const high = <usize>integerAt(places, last - k);
@@ -184,11 +184,12 @@ export class CosineTransform {
     const n = this.fft.size;
     const folded = this.fft.input;
     const angles = this.angles;
-    let odd = mul(sub(at(values, 0), at(values, n)), all(0.5));
-    put(folded, 0, mul(add(at(values, 0), at(values, n)), all(0.5)));
+    const half = pinned(all(0.5));
+    let odd = mul(sub(at(values, 0), at(values, n)), half);
+    put(folded, 0, mul(add(at(values, 0), at(values, n)), half));
     put(folded, n >> 1, at(values, n >> 1));
     for (let j = 1; j < n >> 1; j++) {
-      const mean = mul(add(at(values, j), at(values, n - j)), all(0.5));
+      const mean = mul(add(at(values, j), at(values, n - j)), half);
       const gap = sub(at(values, j), at(values, n - j));
       const tilt = mul(gap, spread(angles, 2 * j + 1));
       put(folded, j, sub(mean, tilt));

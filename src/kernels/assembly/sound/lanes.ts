@@ -2,6 +2,18 @@
 // depend on which frames it shares a vector with.
 import { madd } from '../common/madd';
 
+const LOG_REDUCTION = memory.data<f32>([<f32>Math.SQRT1_2, 1, <f32>Math.LN2]);
+const ARTANH_SERIES = memory.data<f32>([2, 2.0 / 3, 2.0 / 5, 2.0 / 7]);
+const EXP_REDUCTION = memory.data<f32>([<f32>Math.LOG2E, 12582912, <f32>-Math.LN2]);
+const EXP_SERIES = memory.data<f32>([1, 1, 1.0 / 2, 1.0 / 6, 1.0 / 24, 1.0 / 120, 1.0 / 720, 1.0 / 5040]);
+const PIN = memory.data(16, 16);
+
+/** The same value, for use in a loop. V8 would compute it again in every pass, constants too, but it moves no load. */
+export function pinned(value: v128): v128 {
+  v128.store(PIN, value);
+  return v128.load(PIN);
+}
+
 export function at(vectors: usize, index: i32): v128 {
   return v128.load(vectors + ((<usize>index) << 4));
 }
@@ -52,6 +64,11 @@ export function ratio(a: v128, b: v128): v128 {
   return v128.and(f32x4.div(a, b), f32x4.gt(b, all(1e-30)));
 }
 
+/** A mask of the first `count` lanes. */
+export function firstLanes(count: i32): v128 {
+  return i32x4.lt_s(i32x4(0, 1, 2, 3), i32x4.splat(count));
+}
+
 export function laneSum(value: v128): f32 {
   const pairs = add(value, v128.shuffle<f32>(value, value, 2, 3, 0, 1));
   return f32x4.extract_lane(pairs, 0) + f32x4.extract_lane(pairs, 1);
@@ -78,22 +95,27 @@ export class Lanes {
   /** The natural logarithm of positive numbers, to single precision. */
   @inline static log(x: v128): v128 {
     // x = m * 2^e with m between √½ and √2, and ln m = 2 artanh((m - 1) / (m + 1)).
-    const e = i32x4.shr_s(i32x4.sub(x, all(<f32>Math.SQRT1_2)), 23);
+    const e = i32x4.shr_s(i32x4.sub(x, spread(LOG_REDUCTION, 0)), 23);
     const m = i32x4.sub(x, i32x4.shl(e, 23));
-    const s = f32x4.div(sub(m, all(1)), add(m, all(1)));
-    const z = mul(s, s);
-    const series = madd(madd(madd(z, all(2.0 / 7), all(2.0 / 5)), z, all(2.0 / 3)), z, all(2));
-    return madd(f32x4.convert_i32x4_s(e), all(<f32>Math.LN2), mul(s, series));
+    const one = spread(LOG_REDUCTION, 1);
+    const s = f32x4.div(sub(m, one), add(m, one));
+    return madd(f32x4.convert_i32x4_s(e), spread(LOG_REDUCTION, 2), mul(s, Lanes.cubic(mul(s, s), ARTANH_SERIES)));
   }
 
   /** e^x for x between -87 and 87. */
   @inline static exp(x: v128): v128 {
-    // Adding 1.5 * 2^23 rounds to a whole number and leaves it in the low bits.
-    const rounded = madd(x, all(<f32>Math.LOG2E), all(12582912));
-    const r = madd(sub(rounded, all(12582912)), all(<f32>-Math.LN2), x);
-    const high = madd(madd(madd(r, all(1.0 / 720), all(1.0 / 120)), r, all(1.0 / 24)), r, all(1.0 / 6));
-    const series = madd(madd(madd(high, r, all(0.5)), r, all(1)), r, all(1));
+    // x = n ln 2 + r. Adding 1.5 * 2^23 rounds to the whole number n and leaves it in the low bits.
+    const shift = spread(EXP_REDUCTION, 1);
+    const rounded = madd(x, spread(EXP_REDUCTION, 0), shift);
+    const r = madd(sub(rounded, shift), spread(EXP_REDUCTION, 2), x);
+    const square = mul(r, r);
+    const series = madd(Lanes.cubic(r, EXP_SERIES + 16), mul(square, square), Lanes.cubic(r, EXP_SERIES));
     return i32x4.add(series, i32x4.shl(rounded, 23));
+  }
+
+  /** The polynomial with four coefficients, the constant one first. */
+  @inline static cubic(x: v128, terms: usize): v128 {
+    return madd(madd(madd(spread(terms, 3), x, spread(terms, 2)), x, spread(terms, 1)), x, spread(terms, 0));
   }
 
   /** Writes the columns of the 4 x 4 matrix with rows `a` to `d`, `stride` bytes apart. */
