@@ -1,7 +1,7 @@
 import { Heap } from './heap.js';
 import { loadKernel } from './loader.js';
 
-/** A matrix inside a heap. Kernels may overwrite up to seven values past the end of each row. */
+/** A matrix inside a heap. */
 export interface Block {
   readonly address: number;
   /** Bytes from one row to the next. */
@@ -10,7 +10,31 @@ export interface Block {
   readonly columns: number;
 }
 
-interface Exports {
+/** Which row of a source each row of a block stands for. */
+export interface Picks {
+  /** The address of a 32-bit row number for each row, or -1 for none. */
+  readonly table: number;
+  /** The source's row moves in this many equal pieces, which are spread evenly over the block's row. */
+  readonly pieces: number;
+  /** The column where the first piece goes. */
+  readonly column: number;
+}
+
+type Move<Rest extends unknown[] = []> = (
+  out: number,
+  outRow: number,
+  source: number,
+  sourceRow: number,
+  rows: number,
+  width: number,
+  ...rest: Rest
+) => void;
+
+type Copies = Record<'copy' | 'add' | 'transpose', Move> &
+  Record<'gather' | 'scatter', Move<[table: number, pieces: number, spacing: number]>>;
+
+/** The exports of `assembly/matrix.ts`. */
+interface Products {
   product(
     out: number,
     outRow: number,
@@ -25,9 +49,10 @@ interface Exports {
     columns: number,
     depth: number,
   ): void;
-  transpose(out: number, outRow: number, source: number, sourceRow: number, rows: number, columns: number): void;
 }
 
+/** Products fill rows this many columns at a time, so they may write past the last column of a view. */
+export const COLUMN_STEP = 8;
 /** Terms of each sum that one kernel call adds: as many rows of the operands as stay in the first-level cache. */
 const DEPTH_BLOCK = 128;
 
@@ -41,19 +66,31 @@ export function columnsOf(block: Block, from: number, columns: number): Block {
   return { address: block.address + from * 4, stride: block.stride, rows: block.rows, columns };
 }
 
+/** Rows an odd number of cache lines apart spread over every cache set, so operands need no packing. */
+function strideFor(columns: number): number {
+  return (Math.ceil(columns / 16) | 1) * 64;
+}
+
 /** Products and copies of matrices that stay in one heap. */
 export class Blocks {
-  private readonly kernel: Exports;
+  private readonly products: Products;
+  private readonly copies: Copies;
 
   constructor(readonly heap: Heap = new Heap()) {
-    this.kernel = loadKernel<Exports>('matrix', heap).exports;
+    this.products = loadKernel<Products>('matrix', heap).exports;
+    this.copies = loadKernel<Copies>('copies', heap).exports;
   }
 
   /** A matrix of zeros. */
   allocate(rows: number, columns: number): Block {
-    // Rows an odd number of cache lines apart spread over every cache set, so operands need no packing.
-    const stride = (Math.ceil(columns / 16) | 1) * 64;
+    const stride = strideFor(columns);
     return { address: this.heap.allocate(rows * stride), stride, rows, columns };
+  }
+
+  /** A matrix that the caller will fill. */
+  reserve(rows: number, columns: number): Block {
+    const stride = strideFor(columns);
+    return { address: this.heap.reserve(rows * stride), stride, rows, columns };
   }
 
   /** Fills a block from rows that lie `step` values apart. */
@@ -83,15 +120,55 @@ export class Blocks {
     this.accumulate(out, out, a.address, 4, a.stride, b);
   }
 
-  transpose(out: Block, source: Block): void {
-    this.kernel.transpose(out.address, out.stride, source.address, source.stride, source.rows, source.columns);
+  /** Adds up the rows of `source` onto the one row of `out`. */
+  addRows(out: Block, source: Block): void {
+    this.copies.add(out.address, 0, source.address, source.stride, source.rows, source.columns * 4);
+  }
+
+  /** A transposed copy. */
+  transposed(source: Block): Block {
+    const out = this.allocate(source.columns, source.rows);
+    this.copies.transpose(out.address, out.stride, source.address, source.stride, source.rows, source.columns * 4);
+    return out;
+  }
+
+  copy(out: Block, source: Block): void {
+    this.copies.copy(out.address, out.stride, source.address, source.stride, source.rows, source.columns * 4);
+  }
+
+  add(out: Block, source: Block): void {
+    this.copies.add(out.address, out.stride, source.address, source.stride, source.rows, source.columns * 4);
+  }
+
+  /** Copies into `picked` the rows of `source` that `picks` names. */
+  gather(picked: Block, source: Block, picks: Picks): void {
+    this.move('gather', picked, source, picks);
+  }
+
+  /** Adds the rows of `picked` to those of `source` that `picks` names: the gradient of `gather`. */
+  scatter(picked: Block, source: Block, picks: Picks): void {
+    this.move('scatter', picked, source, picks);
+  }
+
+  private move(way: 'gather' | 'scatter', picked: Block, source: Block, { table, pieces, column }: Picks): void {
+    this.copies[way](
+      picked.address + column * 4,
+      picked.stride,
+      source.address,
+      source.stride,
+      picked.rows,
+      (source.columns / pieces) * 4,
+      table,
+      pieces,
+      (picked.columns / pieces) * 4,
+    );
   }
 
   private accumulate(out: Block, start: Block, a: number, aRow: number, aDepth: number, b: Block): void {
     const step = Math.ceil(b.rows / Math.max(1, Math.round(b.rows / DEPTH_BLOCK)));
     for (let done = 0; done < b.rows; done += step) {
       const from = done === 0 ? start : out;
-      this.kernel.product(
+      this.products.product(
         out.address,
         out.stride,
         from.address,

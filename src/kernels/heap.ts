@@ -13,12 +13,19 @@ export class Heap {
 
   /** The address of `bytes` zeroed bytes, aligned to a cache line. */
   allocate(bytes: number): number {
+    const used = this.memory.buffer.byteLength;
+    const address = this.reserve(bytes);
+    if (address < used) this.bytes(address, Math.min(this.top, used) - address).fill(0);
+    return address;
+  }
+
+  /** Like `allocate`, but the bytes hold whatever was there before. */
+  reserve(bytes: number): number {
     const address = this.top;
     const end = address + Math.ceil(bytes / CACHE_LINE) * CACHE_LINE;
-    const size = this.memory.buffer.byteLength;
-    if (address < size) this.bytes(address, Math.min(end, size) - address).fill(0);
     // The spare line lets a vector load run past the last array.
-    if (end + CACHE_LINE > size) this.memory.grow(Math.ceil((end + CACHE_LINE - size) / PAGE));
+    const missing = end + CACHE_LINE - this.memory.buffer.byteLength;
+    if (missing > 0) this.memory.grow(Math.ceil(missing / PAGE));
     this.top = end;
     return address;
   }

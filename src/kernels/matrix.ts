@@ -26,12 +26,6 @@ function square(blocks: Blocks, matrix: Matrix, row: number, column: number): Bl
   return block;
 }
 
-function transposed(blocks: Blocks, source: Block): Block {
-  const block = blocks.allocate(source.columns, source.rows);
-  blocks.transpose(block, source);
-  return block;
-}
-
 /** The product of two matrices of any size, either of which may be read transposed. */
 export function multiply(a: Matrix, b: Matrix, { transposeA, transposeB, addTo }: ProductOptions = {}): Matrix {
   const [rows, depth] = transposeA ? [a.columns, a.rows] : [a.rows, a.columns];
@@ -43,7 +37,7 @@ export function multiply(a: Matrix, b: Matrix, { transposeA, transposeB, addTo }
   shared ??= new Blocks();
   const blocks = shared;
   const addTerms = (out: Block, row: number, column: number, term: number): void => {
-    const right = transposeB ? transposed(blocks, square(blocks, b, column, term)) : square(blocks, b, term, column);
+    const right = transposeB ? blocks.transposed(square(blocks, b, column, term)) : square(blocks, b, term, column);
     if (transposeA) blocks.transposedProduct(out, square(blocks, a, term, row), right);
     else blocks.product(out, square(blocks, a, row, term), right);
   };

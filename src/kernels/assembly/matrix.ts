@@ -129,18 +129,3 @@ export function product(
     }
   }
 }
-
-/** Writes the transpose of a matrix of `rows` by `columns`. */
-export function transpose(
-  out: usize,
-  outRow: usize,
-  source: usize,
-  sourceRow: usize,
-  rows: usize,
-  columns: usize,
-): void {
-  for (let y: usize = 0; y < rows; y++) {
-    for (let x: usize = 0; x < columns; x++)
-      store<f32>(out + x * outRow + y * 4, load<f32>(source + y * sourceRow + x * 4));
-  }
-}

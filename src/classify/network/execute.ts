@@ -1,0 +1,257 @@
+// Runs layers on the kernels. Each returns its output together with the way back, so there is no separate backward graph.
+import { indices, sum } from '../../core/collections.js';
+import { type Block, COLUMN_STEP, columnsOf, type Picks, rowsOf } from '../../kernels/blocks.js';
+import type { Dense, Layer, Parallel, Window } from './layers.js';
+import { Packing } from './packing.js';
+import type { Memory, Pass, Signal } from './pass.js';
+import { runRecurrent } from './recurrent.js';
+import { strideOf } from './spec.js';
+
+/** Frames of a network's input, row after row. */
+export interface InputSequence {
+  readonly rows: number;
+  readonly input: Float32Array;
+}
+
+interface Context {
+  readonly pass: Pass;
+  /** The frames that the network is asked to score. */
+  readonly scored: Packing;
+  readonly memory?: Memory;
+}
+
+const SEEDS = 2 ** 31;
+
+function runDense({ pass }: Context, layer: Dense, input: Signal): Signal {
+  const { blocks, elementwise } = pass;
+  const { inputs, outputs, positions, step, activation } = layer;
+  const { rows, columns } = input.block;
+  const patch = (block: Block, position: number): Block => columnsOf(block, position * step, inputs);
+  const units = (block: Block, position: number): Block => columnsOf(block, position * outputs, outputs);
+  // What a product writes past one position, the next one overwrites; the last needs room for it.
+  const block = columnsOf(blocks.reserve(rows, positions * outputs + COLUMN_STEP), 0, positions * outputs);
+  const [weights, bias] = [pass.weights(layer, 'weight'), pass.weights(layer, 'bias')];
+  for (const at of indices(positions)) blocks.product(units(block, at), patch(input.block, at), weights, bias);
+  if (activation) elementwise.activate(block, activation);
+
+  const back = (gradient: Block): void => {
+    if (activation) elementwise.activateBackward(block, activation, gradient);
+    const dSums = activation ? block : gradient;
+    for (const at of indices(positions)) {
+      blocks.transposedProduct(pass.gradient(layer, 'weight'), patch(input.block, at), units(dSums, at));
+      blocks.addRows(pass.gradient(layer, 'bias'), units(dSums, at));
+    }
+    if (!input.back) return;
+    const dInput = columnsOf(blocks.allocate(rows, columns + COLUMN_STEP), 0, columns);
+    const transposed = blocks.transposed(columnsOf(weights, 0, outputs));
+    for (const at of indices(positions)) blocks.product(patch(dInput, at), units(dSums, at), transposed);
+    input.back(dInput);
+  };
+  return { block, packing: input.packing, back: pass.trains(layer) ? back : undefined };
+}
+
+/** Rows that each join `taps` rows of the input, band by band. `rowAt` names them; -1 stands for zeros. */
+function pickRows(
+  { blocks }: Pass,
+  input: Signal,
+  packing: Packing,
+  rowAt: (sequence: number, step: number, tap: number) => number,
+  taps = 1,
+  bands = 1,
+): Signal {
+  const { rows, columns } = input.block;
+  const block = blocks.allocate(packing.rows, taps * columns);
+  const picks = indices(taps).map((tap): Picks => {
+    const table = blocks.heap.copy(packing.table((sequence, step) => rowAt(sequence, step, tap)));
+    return { table, pieces: bands, column: (tap * columns) / bands };
+  });
+  for (const pick of picks) blocks.gather(block, input.block, pick);
+  const back = (gradient: Block): void => {
+    const dInput = blocks.allocate(rows, columns);
+    for (const pick of picks) blocks.scatter(gradient, dInput, pick);
+    input.back?.(dInput);
+  };
+  return { block, packing, back: input.back && back };
+}
+
+/** A stream's rows behind the `count` that came before them, which `memory` keeps for the layer. */
+function withHistory({ blocks }: Pass, memory: Memory, layer: Layer, { block }: Signal, count: number): Signal {
+  const history = memory.rows.get(layer) ?? new Float32Array(count * block.columns);
+  const joined = blocks.reserve(count + block.rows, block.columns);
+  blocks.write(rowsOf(joined, 0, count), history);
+  blocks.copy(rowsOf(joined, count, block.rows), block);
+  blocks.read(rowsOf(joined, block.rows, count), history);
+  memory.rows.set(layer, history);
+  return { block: joined, packing: new Packing([joined.rows]) };
+}
+
+function runWindow({ pass, memory }: Context, layer: Window, input: Signal): Signal {
+  const { width, dilation, stride, bands } = layer;
+  const reach = (width - 1) * dilation;
+  const source = memory ? withHistory(pass, memory, layer, input, reach) : input;
+  const oldest = stride - 1 - (memory ? 0 : reach);
+  const rowAt = (sequence: number, step: number, tap: number): number => {
+    const frame = oldest + step * stride + tap * dilation;
+    return frame < 0 ? -1 : source.packing.row(sequence, frame);
+  };
+  return pickRows(
+    pass,
+    source,
+    new Packing(input.packing.lengths.map((length) => length / stride)),
+    rowAt,
+    width,
+    bands,
+  );
+}
+
+function runColumns({ pass: { blocks } }: Context, from: number, count: number, input: Signal): Signal {
+  const back = (gradient: Block): void => {
+    const dInput = blocks.allocate(input.block.rows, input.block.columns);
+    blocks.copy(columnsOf(dInput, from, count), gradient);
+    input.back?.(dInput);
+  };
+  return { block: columnsOf(input.block, from, count), packing: input.packing, back: input.back && back };
+}
+
+function runDropout({ pass: { blocks, elementwise, learning } }: Context, input: Signal): Signal {
+  if (!learning?.dropout) return input;
+  const seed = learning.random.integer(SEEDS);
+  const masked = (source: Block): Block => {
+    const block = blocks.reserve(source.rows, source.columns);
+    elementwise.dropout(block, source, learning.dropout, seed);
+    return block;
+  };
+  return {
+    block: masked(input.block),
+    packing: input.packing,
+    back: input.back && ((gradient) => input.back?.(masked(gradient))),
+  };
+}
+
+/** The branches' outputs joined, and a function that parts the gradient among them. */
+function join(
+  { blocks, elementwise }: Pass,
+  how: Parallel['join'],
+  parts: readonly Block[],
+): [Block, (gradient: Block) => Block[]] {
+  if (how === 'multiply') {
+    const times = (a: Block, b: Block): Block => {
+      const product = blocks.reserve(a.rows, a.columns);
+      elementwise.multiply(product, a, b);
+      return product;
+    };
+    return [times(parts[0]!, parts[1]!), (gradient) => [times(gradient, parts[1]!), times(gradient, parts[0]!)]];
+  }
+  const widths = parts.map((part) => part.columns);
+  const split = (block: Block): Block[] =>
+    widths.map((width, index) => columnsOf(block, sum(widths.slice(0, index)), width));
+  const joined = blocks.reserve(parts[0]!.rows, sum(widths));
+  for (const [index, place] of split(joined).entries()) blocks.copy(place, parts[index]!);
+  return [joined, split];
+}
+
+function runParallel(context: Context, layer: Parallel, input: Signal): Signal {
+  const { blocks } = context.pass;
+  const dInput = input.back && blocks.allocate(input.block.rows, input.block.columns);
+  const shared: Signal = { ...input, back: dInput && ((gradient) => blocks.add(dInput, gradient)) };
+  const branches = layer.branches.map((branch) => runLayers(context, branch, shared));
+  const [block, split] = join(
+    context.pass,
+    layer.join,
+    branches.map((branch) => branch.block),
+  );
+  const back = (gradient: Block): void => {
+    for (const [index, part] of split(gradient).entries()) blocks.heap.scoped(() => branches[index]!.back?.(part));
+    if (dInput) input.back?.(dInput);
+  };
+  return { block, packing: branches[0]!.packing, back: branches.some((branch) => branch.back) ? back : undefined };
+}
+
+function runLayer(context: Context, layer: Layer, input: Signal): Signal {
+  const { pass, memory, scored } = context;
+  const { packing } = input;
+  switch (layer.kind) {
+    case 'dense':
+      return runDense(context, layer, input);
+    case 'recurrent':
+      return runRecurrent(pass, layer, input, memory);
+    case 'window':
+      return runWindow(context, layer, input);
+    case 'parallel':
+      return runParallel(context, layer, input);
+    case 'columns':
+      return runColumns(context, layer.from, layer.count, input);
+    case 'dropout':
+      return runDropout(context, input);
+    case 'reverse':
+      return pickRows(pass, input, packing, (sequence, step) =>
+        packing.row(sequence, packing.lengths[sequence]! - 1 - step),
+      );
+    case 'align': {
+      const delay = memory?.delay ?? layer.delay;
+      return pickRows(pass, input, scored, (sequence, frame) =>
+        packing.row(sequence, Math.floor((frame + delay) / layer.stride)),
+      );
+    }
+  }
+}
+
+function runLayers(context: Context, layers: readonly Layer[], input: Signal): Signal {
+  return layers.reduce((signal, layer) => runLayer(context, layer, signal), input);
+}
+
+/** The sequences in the kernels' memory, each extended with zeros to its length in `packing`. */
+function loadInputs(pass: Pass, sequences: readonly InputSequence[], packing: Packing): Signal {
+  const { blocks, elementwise, learning } = pass;
+  const columns = pass.plan.inputs;
+  const whole = sequences.every(({ rows }, index) => rows === packing.lengths[index]);
+  const block = whole ? blocks.reserve(packing.rows, columns) : blocks.allocate(packing.rows, columns);
+  blocks.heap.scoped(() => {
+    let rows = 0;
+    const firsts = sequences.map((sequence) => {
+      rows += sequence.rows;
+      return rows - sequence.rows;
+    });
+    const address = blocks.heap.reserve(rows * columns * 4);
+    for (const [index, { input, rows }] of sequences.entries()) {
+      if (input.length !== rows * columns)
+        throw new RangeError(`${input.length} values are not ${rows} rows of ${columns}`);
+      blocks.heap.floats(address + firsts[index]! * columns * 4, input.length).set(input);
+    }
+    const table = packing.table((index, frame) => (frame < sequences[index]!.rows ? firsts[index]! + frame : -1));
+    blocks.gather(
+      block,
+      { address, stride: columns * 4, rows, columns },
+      { table: blocks.heap.copy(table), pieces: 1, column: 0 },
+    );
+  });
+  if (learning?.inputNoise) elementwise.addNoise(block, learning.inputNoise, learning.random.integer(SEEDS));
+  return { block, packing };
+}
+
+/** The logits of whole sequences, given longest first. */
+export function runBatch(pass: Pass, sequences: readonly InputSequence[]): Signal {
+  const { spec } = pass.plan;
+  const stride = strideOf(spec);
+  const read = sequences.map(({ rows }) => Math.ceil((rows + spec.delay) / stride) * stride);
+  const input = loadInputs(pass, sequences, new Packing(read));
+  return runLayers({ pass, scored: new Packing(sequences.map(({ rows }) => rows)) }, pass.plan.layers, input);
+}
+
+/** The logits that a further piece of a stream completes. Zeros extend it to `rows`, a whole number of strides. */
+export function runPiece(pass: Pass, piece: InputSequence, rows: number, memory: Memory): Signal {
+  const input = loadInputs(pass, [piece], new Packing([rows]));
+  return runLayers({ pass, memory, scored: new Packing([Math.max(0, rows - memory.delay)]) }, pass.plan.layers, input);
+}
+
+/** A copy of one sequence's rows of a signal. */
+export function readSequence({ blocks }: Pass, { block, packing }: Signal, sequence: number): Float32Array {
+  const { columns } = block;
+  const source = blocks.heap.floats(block.address, (block.rows * block.stride) / 4);
+  const values = new Float32Array(packing.lengths[sequence]! * columns);
+  for (let step = 0, to = 0; to < values.length; step++) {
+    const from = (packing.row(sequence, step) * block.stride) / 4;
+    for (let column = 0; column < columns; column++) values[to++] = source[from + column]!;
+  }
+  return values;
+}

@@ -1,0 +1,138 @@
+import type { Random } from '../../core/random.js';
+import { type Block, Blocks, COLUMN_STEP, columnsOf } from '../../kernels/blocks.js';
+import { type Cells, loadCells } from '../../kernels/cells.js';
+import { Elementwise } from '../../kernels/elementwise.js';
+import { type Dense, type Layer, layersOf, type Recurrent } from './layers.js';
+import type { Packing } from './packing.js';
+import { type Parameter, parametersOf, type Role } from './parameters.js';
+import type { Architecture } from './spec.js';
+
+/** A network made ready to run many times. */
+export interface Plan extends Architecture {
+  readonly layers: readonly Layer[];
+  readonly parameters: readonly Parameter[];
+  /** All weights in one vector. */
+  readonly values: Float32Array;
+}
+
+/** What one layer hands to the next. */
+export interface Signal {
+  readonly block: Block;
+  readonly packing: Packing;
+  /** Takes the loss's gradient for `block` down through the layers. Absent when none of them is being trained. */
+  readonly back?: ((gradient: Block) => void) | undefined;
+}
+
+/** What a pass needs to compute gradients. */
+export interface Learning {
+  readonly dropout: number;
+  readonly inputNoise: number;
+  readonly frozenLayers: number;
+  readonly random: Random;
+}
+
+/** What a stream keeps from one pass to the next. */
+export interface Memory {
+  /** The rows that each layer reads again. */
+  readonly rows: Map<Layer, Float32Array>;
+  /** Frames of the network's delay that have not yet gone by. */
+  readonly delay: number;
+}
+
+interface Kernels {
+  readonly blocks: Blocks;
+  readonly cells: Cells;
+  readonly elementwise: Elementwise;
+}
+
+interface Packed {
+  readonly parameter: Parameter;
+  readonly weights: Block;
+  readonly gradient: Block | undefined;
+}
+
+let threadKernels: Kernels | undefined;
+
+function loadKernels(): Kernels {
+  const blocks = new Blocks();
+  return { blocks, cells: loadCells(blocks.heap), elementwise: new Elementwise(blocks.heap) };
+}
+
+export function planOf(architecture: Architecture, values: Float32Array): Plan {
+  return { ...architecture, layers: layersOf(architecture), parameters: parametersOf(architecture), values };
+}
+
+/** The columns that a gate of so many units takes in the kernels' memory. Those past `units` hold zeros. */
+export function padded(units: number): number {
+  return Math.ceil(units / COLUMN_STEP) * COLUMN_STEP;
+}
+
+/** One run of a network over a batch: the kernels, with the weights and their gradients laid out for them. */
+export class Pass implements Kernels {
+  readonly blocks: Blocks;
+  readonly cells: Cells;
+  readonly elementwise: Elementwise;
+  private readonly packed = new Map<string, Packed>();
+  /** The address of the vector of all weights, and in the end of their gradients. */
+  private readonly vector: number;
+
+  private constructor(
+    kernels: Kernels,
+    readonly plan: Plan,
+    readonly learning: Learning | undefined,
+  ) {
+    ({ blocks: this.blocks, cells: this.cells, elementwise: this.elementwise } = kernels);
+    this.vector = this.blocks.heap.copy(plan.values);
+    for (const parameter of plan.parameters) {
+      const [rows, gates, units] = parameter.shape;
+      const allocate = (): Block => this.blocks.allocate(rows, gates * padded(units));
+      const weights = allocate();
+      for (const [stored, gate] of this.gatesOf(parameter, weights)) this.blocks.copy(gate, stored);
+      const trained = learning && parameter.depth >= learning.frozenLayers;
+      this.packed.set(parameter.name, { parameter, weights, gradient: trained ? allocate() : undefined });
+    }
+  }
+
+  /** Lends `work` a pass, whose memory is freed when it returns. */
+  static run<Result>(plan: Plan, learning: Learning | undefined, work: (pass: Pass) => Result): Result {
+    threadKernels ??= loadKernels();
+    const kernels = threadKernels;
+    return kernels.blocks.heap.scoped(() => work(new Pass(kernels, plan, learning)));
+  }
+
+  weights(layer: Dense | Recurrent, role: Role): Block {
+    return this.packed.get(`${layer.name}.${role}`)!.weights;
+  }
+
+  /** Where the gradient of a trained layer's weights adds up. */
+  gradient(layer: Dense | Recurrent, role: Role): Block {
+    return this.packed.get(`${layer.name}.${role}`)!.gradient!;
+  }
+
+  trains(layer: Dense | Recurrent): boolean {
+    return this.packed.get(`${layer.name}.weight`)!.gradient !== undefined;
+  }
+
+  /** All gradients in the order of the weights; zeros for frozen layers. */
+  gradients(): Float32Array {
+    const vector = this.blocks.heap.floats(this.vector, this.plan.values.length).fill(0);
+    for (const { parameter, gradient } of this.packed.values()) {
+      for (const [stored, gate] of gradient ? this.gatesOf(parameter, gradient) : []) this.blocks.copy(stored, gate);
+    }
+    return vector.slice();
+  }
+
+  /** Each gate of a tensor, in the vector and in a padded block. */
+  private gatesOf({ shape: [rows, gates, units], offset }: Parameter, block: Block): [Block, Block][] {
+    const stored: Block = {
+      address: this.vector + offset * 4,
+      stride: gates * units * 4,
+      rows,
+      columns: gates * units,
+    };
+    return Array.from({ length: gates }, (_, gate) => [
+      columnsOf(stored, gate * units, units),
+      columnsOf(block, gate * padded(units), units),
+    ]);
+  }
+}

@@ -1,0 +1,122 @@
+import { isDeepStrictEqual } from 'node:util';
+import { indices } from '../../core/collections.js';
+import { InputError, messageOf, UsageError } from '../../core/errors.js';
+import type { Random } from '../../core/random.js';
+import type { Tensor } from '../../core/tensor.js';
+import { type Parameter, parametersOf, totalSize } from './parameters.js';
+import { type Architecture, type Network, type NetworkSpec, outputCount } from './spec.js';
+
+const UNIFORM_BOUND = 0.1;
+const FORGET_GATE = 2;
+const MOST_WEIGHTS = 50_000_000;
+
+/** The bound of uniform weights that keeps a signal's variance from layer to layer. */
+function scaledBound({ layer, role }: Parameter): number {
+  if (role === 'bias' || role === 'peephole') return 0;
+  if (layer.kind === 'recurrent') return Math.sqrt(3 / (layer.inputs + layer.cells));
+  return Math.sqrt((layer.activation === 'relu' ? 6 : 3) / layer.inputs);
+}
+
+function initialTensor(parameter: Parameter, spec: NetworkSpec, random: Random): Tensor {
+  const { shape, size, role, layer } = parameter;
+  const scaled = spec.initialisation === 'scaled';
+  const bound = scaled ? scaledBound(parameter) : UNIFORM_BOUND;
+  const data = new Float32Array(size).map(() => random.uniform(-bound, bound));
+  // An open forget gate lets gradients reach far back from the first update on.
+  if (scaled && role === 'bias' && layer.kind === 'recurrent' && layer.cell !== 'gru') {
+    data.fill(1, FORGET_GATE * layer.cells, (FORGET_GATE + 1) * layer.cells);
+  }
+  return { shape, data };
+}
+
+export function weightCount(architecture: Architecture): number {
+  return totalSize(parametersOf(architecture));
+}
+
+/** An untrained network. `groups` gives the widths of the groups of inputs, for a bottleneck each. */
+export function createNetwork(
+  spec: NetworkSpec,
+  inputs: number,
+  classes: number,
+  random: Random,
+  groups?: readonly number[],
+): Network {
+  if (classes < 2) throw new InputError('a network needs at least two classes: label some events besides garbage');
+  const architecture: Architecture = { spec, inputs, classes, ...(groups && { groups }) };
+  const count = weightCount(architecture);
+  if (count > MOST_WEIGHTS) {
+    throw new UsageError(`network: ${count} weights pass the limit of ${MOST_WEIGHTS}; use fewer or narrower layers`);
+  }
+  const tensors = parametersOf(architecture).map((parameter) => [
+    parameter.name,
+    initialTensor(parameter, spec, random.fork(parameter.name)),
+  ]);
+  return { ...architecture, weights: Object.fromEntries(tensors) };
+}
+
+function neededParameters(network: Network): Parameter[] {
+  try {
+    return parametersOf(network);
+  } catch (error) {
+    throw new InputError(messageOf(error), { cause: error });
+  }
+}
+
+/** Refuses a stored network whose tensors are not those that its layers need. */
+export function checkNetwork(network: Network): void {
+  if (network.classes < 2) throw new InputError('the network has fewer than two classes');
+  for (const { name, shape, size } of neededParameters(network)) {
+    const tensor = network.weights[name];
+    if (!tensor) throw new InputError(`the network lacks its tensor ${name}`);
+    if (!isDeepStrictEqual(tensor.shape, shape) || tensor.data.length !== size) {
+      throw new InputError(`the network's tensor ${name} is ${tensor.shape.join(' x ')}, not ${shape.join(' x ')}`);
+    }
+    if (!tensor.data.every(Number.isFinite)) throw new InputError(`the network's tensor ${name} is not finite`);
+  }
+}
+
+/** The old output behind each new one. Garbage has no sigmoid output to give or take. */
+function outputSources(spec: NetworkSpec, sources: readonly (number | undefined)[]): readonly (number | undefined)[] {
+  return spec.output === 'softmax' ? sources : sources.slice(1).map((source) => (source ? source - 1 : undefined));
+}
+
+/**
+ * The network with other classes. `sources` gives, for each new class, the old one whose weights it takes; a class
+ * without one starts from new weights.
+ */
+export function remapClasses(network: Network, sources: readonly (number | undefined)[], random: Random): Network {
+  const fresh = createNetwork(network.spec, network.inputs, sources.length, random, network.groups);
+  const outputs = outputSources(network.spec, sources);
+  for (const { name, layer, role, shape } of parametersOf(fresh)) {
+    const [old, { data }] = [network.weights[name]!, fresh.weights[name]!];
+    const [width, oldWidth] = [shape[1] * shape[2], old.shape[1]! * old.shape[2]!];
+    const readsLogits = role === 'weight' && /^smoothing\.\w+\.0$/.test(layer.name);
+    const columns = layer.name.endsWith('output') ? outputs : indices(width);
+    for (const [row, oldRow] of (readsLogits ? outputs : indices(shape[0])).entries()) {
+      for (const [column, oldColumn] of columns.entries()) {
+        if (oldRow === undefined || oldColumn === undefined) continue;
+        data[row * width + column] = old.data[oldRow * oldWidth + oldColumn]!;
+      }
+    }
+  }
+  return fresh;
+}
+
+/** One network that does the work of `feature` and then of `smoother`, which was trained on its logits. */
+export function withSmoothing(feature: Network, smoother: Network): Network {
+  const { cell, bidirectional, output, smoothing } = feature.spec;
+  const plain = { bands: undefined, bottleneck: undefined, convolutions: [], delay: 0, smoothing: [] };
+  const fits = Object.entries({ cell, bidirectional, output, ...plain }).every(([key, value]) =>
+    isDeepStrictEqual(smoother.spec[key as keyof NetworkSpec], value),
+  );
+  if (!fits || smoother.spec.layers.length === 0 || smoother.inputs !== outputCount(feature)) {
+    throw new UsageError('a smoothing network is recurrent layers alone, of the same type as the network it reads');
+  }
+  if (smoothing.length > 0) throw new UsageError('the network already ends in a smoothing network; ask for only one');
+  const added = Object.entries(smoother.weights).map(([name, tensor]) => [`smoothing.${name}`, tensor]);
+  return {
+    ...feature,
+    spec: { ...feature.spec, smoothing: smoother.spec.layers },
+    weights: { ...feature.weights, ...Object.fromEntries(added) },
+  };
+}

@@ -1,0 +1,44 @@
+import { Random } from '../../core/random.js';
+import type { Task } from '../../core/tasks.js';
+import { runBatch } from '../network/execute.js';
+import { Pass, planOf } from '../network/pass.js';
+import type { Architecture } from '../network/spec.js';
+import { Loss, type LossOptions } from './loss.js';
+import type { Training } from './options.js';
+import type { Sequence } from './sequences.js';
+
+/** Some sequences, and all that a thread needs to score them. */
+export interface Shard {
+  readonly architecture: Architecture;
+  readonly values: Float32Array;
+  readonly options: LossOptions & Pick<Training, 'dropout' | 'inputNoise' | 'frozenLayers'>;
+  readonly sequences: readonly Sequence[];
+  /** Fixes the noise and the dropout. */
+  readonly seed: number;
+}
+
+/** Sums over frames, which `weight` turns into means. */
+export interface Gradient {
+  readonly loss: number;
+  readonly weight: number;
+  readonly values: Float32Array;
+}
+
+/** The loss of a shard and its gradient, by backpropagation through the whole of each sequence. */
+export function shardGradient({ architecture, values, options, sequences, seed }: Shard): Gradient {
+  const sorted = sequences.toSorted((a, b) => b.rows - a.rows);
+  return Pass.run(planOf(architecture, values), { ...options, random: new Random(seed) }, (pass) => {
+    const { block, packing, back } = runBatch(pass, sorted);
+    const logits = pass.blocks.heap.floats(block.address, (block.rows * block.stride) / 4);
+    const loss = new Loss(architecture, options);
+    for (let frame = 0, at = 0; frame < packing.steps; frame++) {
+      for (let index = 0; index < packing.running(frame); index++, at += block.stride / 4) {
+        loss.add(sorted[index]!, frame, logits, at);
+      }
+    }
+    back?.(block);
+    return { loss: loss.total, weight: loss.weight, values: pass.gradients() };
+  });
+}
+
+export const gradientTask: Task<Shard, Gradient> = { module: 'classify/training/gradient.js', run: shardGradient };

@@ -1,0 +1,66 @@
+import type { Parameter } from '../network/parameters.js';
+import type { Training } from './options.js';
+
+/** The vectors that an update changes. */
+export interface Vectors {
+  readonly weights: Float32Array;
+  /** Adam's first moment, or Rprop's last gradient. */
+  readonly direction: Float32Array;
+  /** Adam's second moment, or Rprop's steps. It starts at zero. */
+  readonly scale: Float32Array;
+}
+
+/** Which update this is, counting from 1, and how many the run may make. */
+export interface Clock {
+  readonly update: number;
+  readonly updates: number;
+}
+
+type Optimiser = (
+  vectors: Vectors,
+  gradient: Float32Array,
+  parameter: Parameter,
+  training: Training,
+  clock: Clock,
+) => void;
+
+const ADAM = { first: 0.9, second: 0.999, epsilon: 1e-8 };
+const RPROP = { grow: 1.2, shrink: 0.5, least: 1e-6, most: 1 };
+
+/** Kingma and Ba's Adam, with Loshchilov and Hutter's decoupled weight decay. */
+const adam: Optimiser = (
+  { weights, direction, scale },
+  gradient,
+  { offset, size, role },
+  training,
+  { update, updates },
+) => {
+  const { first, second, epsilon } = ADAM;
+  const rate =
+    training.rate * (training.schedule === 'cosine' ? (1 + Math.cos((Math.PI * (update - 1)) / updates)) / 2 : 1);
+  const kept = role === 'bias' ? 1 : 1 - rate * training.weightDecay;
+  const unbias = Math.sqrt(1 - second ** update);
+  const step = (rate * unbias) / (1 - first ** update);
+  for (let i = offset; i < offset + size; i++) {
+    const slope = gradient[i]!;
+    const mean = first * direction[i]! + (1 - first) * slope;
+    const square = second * scale[i]! + (1 - second) * slope * slope;
+    direction[i] = mean;
+    scale[i] = square;
+    weights[i] = kept * weights[i]! - (step * mean) / (Math.sqrt(square) + epsilon * unbias);
+  }
+};
+
+/** Igel and Hüsken's iRprop-: a weight whose gradient changes sign shortens its step and rests for one update. */
+const rprop: Optimiser = ({ weights, direction, scale }, gradient, { offset, size }, { rate }) => {
+  for (let i = offset; i < offset + size; i++) {
+    const agreement = gradient[i]! * direction[i]!;
+    const change = agreement > 0 ? RPROP.grow : agreement < 0 ? RPROP.shrink : 1;
+    scale[i] = Math.min(RPROP.most, Math.max(RPROP.least, (scale[i] || rate) * change));
+    direction[i] = agreement < 0 ? 0 : gradient[i]!;
+    weights[i]! -= Math.sign(direction[i]!) * scale[i]!;
+  }
+};
+
+/** Each moves one tensor's weights against their gradient. */
+export const OPTIMISERS: Readonly<Record<Training['optimiser'], Optimiser>> = { adam, rprop };

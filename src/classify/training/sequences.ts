@@ -1,0 +1,48 @@
+import { indices, sum } from '../../core/collections.js';
+import type { InputSequence } from '../network/execute.js';
+
+/** An utterance and what the network should say of each of its frames. */
+export interface Sequence extends InputSequence {
+  /** Each frame's class, or -1 where it is not scored. */
+  readonly targets: Int16Array;
+  /** A probability for each class of each frame. It takes the place of the class in scored frames. */
+  readonly soft?: Float32Array | undefined;
+}
+
+/** Sequences that load on demand, so that a large corpus stays on disk and each epoch can be augmented anew. */
+export interface SequenceSet {
+  /** The length of each sequence. */
+  readonly rows: readonly number[];
+  /** Epochs count from 1. The same arguments must give the same sequence. */
+  load(index: number, epoch: number): Sequence;
+}
+
+/** Sequences of like length run side by side: at most this many, and this many frames, which bounds memory. */
+const GROUP = { sequences: 32, frames: 32_000 };
+/** A smaller shard would cost more to hand to a thread, or would fill the product's tiles badly. */
+const SHARD = { frames: 256, sequences: 8 };
+
+export function sequenceSet(sequences: readonly Sequence[]): SequenceSet {
+  return { rows: sequences.map((sequence) => sequence.rows), load: (index) => sequences[index]! };
+}
+
+/** Deals sequences of falling length back and forth, which leaves the hands nearly equal in frames. */
+function deal(group: readonly number[], rows: readonly number[]): number[][] {
+  const frames = sum(group.map((index) => rows[index]!));
+  let hands = group.length > 1 && frames >= 2 * SHARD.frames ? 2 : 1;
+  while (group.length >= 2 * hands * SHARD.sequences && frames >= 8 * hands * SHARD.frames) hands *= 2;
+  const handOf = (place: number): number => Math.min(place % (2 * hands), 2 * hands - 1 - (place % (2 * hands)));
+  return indices(hands).map((hand) => group.filter((_, place) => handOf(place) === hand));
+}
+
+/** Parts a batch into units of work. They depend on the data alone, so any number of threads sums the same terms. */
+export function shardsOf(batch: readonly number[], rows: readonly number[]): number[][] {
+  const sorted = batch.toSorted((a, b) => rows[b]! - rows[a]!);
+  const shards: number[][] = [];
+  for (let done = 0; done < sorted.length; ) {
+    const count = Math.max(2, Math.min(GROUP.sequences, Math.floor(GROUP.frames / rows[sorted[done]!]!)));
+    shards.push(...deal(sorted.slice(done, done + count), rows));
+    done += count;
+  }
+  return shards;
+}
