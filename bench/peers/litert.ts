@@ -10,7 +10,16 @@ const WASM_FOLDER = join(import.meta.dirname, '../../node_modules/@litertjs/core
 /** LiteRT.js expects a web worker. Its loader script runs under Node too, once it is given CommonJS's variables. */
 function importScripts(path: string): void {
   const script = compileFunction(`${readFileSync(path, 'utf8')}\nreturn ModuleFactory;`, ['require', '__dirname']);
-  Object.assign(globalThis, { ModuleFactory: script(require, dirname(path)) });
+  const factory = script(require, dirname(path));
+  Object.assign(globalThis, { ModuleFactory: () => factory({ printErr: () => {} }) });
+}
+
+function load(): Promise<unknown> {
+  Object.assign(globalThis, { self: globalThis, importScripts }, 'navigator' in globalThis ? {} : { navigator: {} });
+  // It warns at length unless it can ask for a graphics device, which models on the CPU do not use.
+  const adapter = { features: new Set(), limits: {}, requestDevice: () => null };
+  Object.assign(navigator, { gpu: { requestAdapter: () => adapter } });
+  return loadLiteRt(WASM_FOLDER);
 }
 
 let loading: Promise<unknown> | undefined;
@@ -19,8 +28,7 @@ let loading: Promise<unknown> | undefined;
 export async function liteRtModel(
   file: Uint8Array,
 ): Promise<(input: Float32Array<ArrayBuffer>) => Promise<Float32Array[]>> {
-  Object.assign(globalThis, { self: globalThis, importScripts }, 'navigator' in globalThis ? {} : { navigator: {} });
-  loading ??= loadLiteRt(WASM_FOLDER);
+  loading ??= load();
   await loading;
   const model = await loadAndCompile(new Uint8Array(file), { accelerator: 'wasm' });
   const { shape } = model.getInputDetails()[0]!;

@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { InputError, messageOf } from '../core/errors.js';
+import { InputError } from '../core/errors.js';
 import { packagePath } from '../core/package.js';
 import { demand, isTflite } from '../kernels/graph/tflite.js';
 
@@ -15,19 +15,11 @@ export function bundledFaceModel(name: 'detector' | 'mesh'): Uint8Array {
 
 /** The mesh in a user's `.tflite` or `.task` file. An unusable file throws an `InputError` that reads "it …". */
 export function readMeshModel(path: string): Uint8Array {
-  const file = readLimited(path);
+  const stats = statSync(path);
+  demand(stats.isFile(), 'is not a file');
+  demand(stats.size <= MAX_MODEL_BYTES, `is larger than ${MAX_MODEL_MIB} MiB`);
+  const file = readFileSync(path);
   return isTflite(file) ? file : meshInTask(file);
-}
-
-function readLimited(path: string): Uint8Array {
-  try {
-    const stats = statSync(path);
-    demand(stats.isFile(), 'is not a file');
-    demand(stats.size <= MAX_MODEL_BYTES, `is larger than ${MAX_MODEL_MIB} MiB`);
-    return readFileSync(path);
-  } catch (error) {
-    throw error instanceof InputError ? error : new InputError(`it cannot be read (${messageOf(error)})`);
-  }
 }
 
 /** A MediaPipe task is a ZIP archive of models. */

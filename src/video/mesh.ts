@@ -1,4 +1,4 @@
-import { InputError } from '../core/errors.js';
+import { fileError, InputError } from '../core/errors.js';
 import type { Picture } from '../core/picture.js';
 import { Cropper } from '../kernels/crop.js';
 import { Graph } from '../kernels/graph/graph.js';
@@ -59,7 +59,7 @@ function loadMesh(path: string): Graph {
     demand([...points, ...presence].every(Number.isFinite), 'has damaged weights');
     return graph;
   } catch (error) {
-    if (!(error instanceof InputError)) throw error;
+    if (!(error instanceof InputError)) throw fileError(path, error);
     const advice = "Give MediaPipe's face_landmarker.task, or the mesh's .tflite from it";
     throw new InputError(`${path}: not a usable face model: ${error.message}. ${advice}.`, { cause: error });
   }

@@ -35,6 +35,15 @@ export class Graph {
     this.execute = compile(this.schedule, this.heap);
   }
 
+  /** Fills the input with `values` in TFLite's order. A kernel in the same heap may write it in place instead. */
+  setInput(values: Float32Array): void {
+    const { address, rowBytes, height, width, channels } = this.input;
+    const length = width * channels;
+    for (let y = 0; y < height; y++) {
+      this.heap.floats(address + y * rowBytes, length).set(values.subarray(y * length, (y + 1) * length));
+    }
+  }
+
   /** Computes the outputs from what `input` now holds. */
   run(): void {
     this.execute();
@@ -45,13 +54,13 @@ export class Graph {
     const rows = this.schedule.outputs[index]!;
     const { width, channels, pitch } = rows[0]!.shape;
     const values = new Float32Array(rows.length * width * channels);
-    rows.forEach(({ address }, y) => {
+    let filled = 0;
+    for (const { address } of rows) {
       const row = this.heap.floats(address, width * pitch);
-      if (pitch === channels) values.set(row, y * row.length);
-      else
-        for (let x = 0; x < width; x++)
-          for (let c = 0; c < channels; c++) values[(y * width + x) * channels + c] = row[x * pitch + c]!;
-    });
+      for (let pixel = 0; pixel < row.length; pixel += pitch) {
+        for (let channel = 0; channel < channels; channel++) values[filled++] = row[pixel + channel]!;
+      }
+    }
     return values;
   }
 }
