@@ -1,24 +1,38 @@
 import type { CorpusCheckResult } from '../commands/corpus-check.js';
 import type { CorpusImportResult } from '../commands/corpus-import.js';
 import type { CorpusSplitResult } from '../commands/corpus-split.js';
-import { sum } from '../core/collections.js';
+import { groupBy, sum } from '../core/collections.js';
 import { SPLITS } from '../corpus/corpus.js';
-import { counted, describeFault, type Fault, quoted } from '../corpus/faults.js';
-import type { LabelUse } from '../corpus/import/drafts.js';
+import { counted, describeFault, type Fault, listed, quoted } from '../corpus/faults.js';
 import type { Statistics } from '../corpus/statistics.js';
 
 /** Longer lists are cut; `--json` has them whole. */
 const LONGEST_LIST = 40;
+const LEFT_OUT = '(left out)';
 
 export function importSummary(result: Omit<CorpusImportResult, 'csv'>, written: string | undefined): string {
-  const uses = (title: string, mapped: boolean): string => {
-    const chosen = result.labels.filter((use) => use.mapped === mapped);
-    const row = ({ text, label, count }: LabelUse): string[] => [quoted(text), label || '(left out)', `${count}`];
-    return table([title, 'becomes', 'count'], chosen.map(row), 2);
-  };
-  const unmapped = uses('Not mapped', false);
+  const mapped = [
+    ...groupBy(
+      result.labels.filter((use) => use.mapped),
+      (use) => use.label,
+    ),
+  ].map(([label, uses]) => [
+    label || LEFT_OUT,
+    listed(
+      uses.map(({ text }) => quoted(text)),
+      6,
+    ),
+    `${sum(uses.map(({ count }) => count))}`,
+  ]);
+  const unmapped = table(
+    ['Not mapped', 'becomes', 'count'],
+    result.labels
+      .filter((use) => !use.mapped)
+      .map(({ text, label, count }) => [quoted(text), label || LEFT_OUT, `${count}`]),
+    2,
+  );
   return paragraphs(
-    uses('Mapped', true),
+    table(['Class', 'from', 'count'], mapped, 2),
     unmapped &&
       `${unmapped}\nMap a text with --label TEXT=CLASS, or edit the output of --print-map and give it as --map.`,
     faultLines(result.faults),

@@ -70,6 +70,7 @@ export async function corpusImport(options: CorpusImportOptions): Promise<Corpus
   const given = {
     ...settings,
     path: source,
+    out,
     map: corpusLabelMap({ from: settings.from, map, labels, tiers }),
     speakerPattern: speakerPattern === undefined ? undefined : compiled(speakerPattern),
   };

@@ -7,11 +7,11 @@ import { type AnnotationFile, flattened, type Tier, withSpeakerPrefix } from './
 export function parseAudacity(text: string, file: string): AnnotationFile {
   const annotations = linesOf(text).flatMap((content, index) => {
     if (content.trim() === '' || content.startsWith('\\')) return [];
-    const [, from = '', to = '', label = ''] = /^\s*(\S+)\s+(\S+)(?:(?:\t| +)(.*))?$/s.exec(content) ?? [];
+    const [from = '', to = '', ...words] = content.split(content.includes('\t') ? '\t' : / +/);
     const [start, end] = [parseTime(from), parseTime(to)];
     if (start === undefined || end === undefined)
       throw errorAt(file, index + 1, `expected an Audacity label (start, end, text), but found ${quoted(content)}.`);
-    return { start, end, label, line: index + 1 };
+    return { start, end, label: words.filter(Boolean).join(' '), line: index + 1 };
   });
   return { tiers: [{ name: '', annotations }] };
 }

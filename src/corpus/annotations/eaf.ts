@@ -71,7 +71,9 @@ export function linkedMedia(root: XmlElement, file: string): LinkedMedia[] {
     // ELAN writes these addresses without percent-encoding; other tools encode them.
     paths: [attributes.RELATIVE_MEDIA_URL, attributes.MEDIA_URL]
       .flatMap((url) => (url ? [url, percentDecoded(url)] : []))
-      .map((url) => url.replaceAll('\\', '/').replace(/^file:(\/\/|\/(?=\.))?/, '')),
+      .map((url) => url.replaceAll('\\', '/').replace(/^file:(\/\/|\/(?=\.))?/, ''))
+      // On Windows, even looking for such a path would reach another machine.
+      .filter((path) => !path.startsWith('//')),
     origin: milliseconds(attributes.TIME_ORIGIN ?? '0', file),
   }));
 }

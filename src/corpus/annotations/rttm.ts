@@ -9,7 +9,7 @@ import { type Annotation, type AnnotationFile, flattened, type Tier } from './ti
 const ABSENT = '<NA>';
 
 /**
- * Reads RTTM into a tier for each recording and speaker. The label is the line's word or subtype (LEXEME, NON-LEX), and
+ * Reads RTTM into a tier for each recording and name. The label is the line's word or subtype (LEXEME, NON-LEX), and
  * otherwise its name field, which holds a speaker, a class, or "class@speaker".
  */
 export function parseRttm(text: string, file: string): AnnotationFile {
@@ -20,10 +20,17 @@ export function parseRttm(text: string, file: string): AnnotationFile {
     const fields = 'type, file, channel, start, duration, word, subtype, name';
     throw errorAt(file, index + 1, `expected RTTM fields (${fields}), but found ${quoted(content)}.`);
   });
-  const groups = groupBy(entries, ({ recording, speaker }) => JSON.stringify([recording, speaker]));
+  const groups = groupBy(entries, ({ recording, speaker, annotation }) =>
+    JSON.stringify([recording, speaker, speaker ?? annotation.label]),
+  );
   const tiers = [...groups.values()].map((group) => {
-    const { recording, speaker } = group[0]!;
-    return { name: speaker ?? '', speaker, recording, annotations: group.map(({ annotation }) => annotation) };
+    const { recording, speaker, annotation } = group[0]!;
+    return {
+      name: speaker ?? annotation.label,
+      speaker,
+      recording,
+      annotations: group.map(({ annotation }) => annotation),
+    };
   });
   return { tiers };
 }

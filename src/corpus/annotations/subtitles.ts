@@ -15,8 +15,8 @@ const CHARACTERS = new Map(Object.entries({ amp: '&', lt: '<', gt: '>', quot: '"
 export function parseWebVtt(text: string, file: string): AnnotationFile {
   if (!/^\s*WEBVTT/.test(text)) throw errorAt(file, 1, 'is not WebVTT: it does not begin with "WEBVTT".');
   const cues = parseCues(text, file).flatMap((cue) =>
-    cue.label.split(/(?=<v[ .\t])/).map((turn) => ({
-      speaker: decoded(/^<v(?:\.[^\s>]*)?[ \t]([^>]*)>/.exec(turn)?.[1] ?? ''),
+    cue.label.split(/(?=<v[\s.])/).map((turn) => ({
+      speaker: decoded(/^<v(?:\.[^\s>]*)?\s([^>]*)>/.exec(turn)?.[1] ?? ''),
       annotation: { ...cue, label: decoded(turn.replace(/<[^<>]*>/g, '').trim()) },
     })),
   );

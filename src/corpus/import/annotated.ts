@@ -7,8 +7,9 @@ import type { AnnotationFile, LinkedMedia } from '../annotations/tier.js';
 import { counted, faultOf, listed, quoted } from '../faults.js';
 import type { Draft } from './drafts.js';
 import { endingOf, isMedia, stemOf } from './files.js';
+import type { Medium, Pairing } from './pairing.js';
 import type { Source } from './source.js';
-import { type Medium, type Pairing, pairingDrafts } from './tiers.js';
+import { hasEvents, pairingDrafts } from './tiers.js';
 
 /** Annotations with the media that they are about, before those are examined. */
 interface Link extends Omit<Pairing, 'media'> {
@@ -39,7 +40,9 @@ export async function readAnnotated(source: Source): Promise<Draft[]> {
   });
   noteUnannotated(source, links);
   const recordings = groupBy(pairings, ({ media }) => media.map(({ file }) => file).sort()[0]);
-  return [...recordings.values()].flatMap((rivals) => draftsOfBest(source, rivals));
+  const chosen = [...recordings.values()].map((rivals) => bestOf(source, rivals));
+  noteEventless(source, chosen);
+  return chosen.flatMap((pairing) => pairingDrafts(source, pairing));
 }
 
 function formatRank(file: string): number {
@@ -47,18 +50,20 @@ function formatRank(file: string): number {
 }
 
 /** Two files about one recording are mostly one annotation in two formats, whose events must not count twice. */
-function draftsOfBest(source: Source, rivals: readonly Pairing[]): Draft[] {
-  const read = rivals
-    .toSorted((a, b) => formatRank(a.file) - formatRank(b.file) || a.file.length - b.file.length)
-    .map((pairing) => ({ file: pairing.file, ...pairingDrafts(source, pairing) }));
-  const best = read.find(({ hasEvents }) => hasEvents) ?? read[0]!;
-  for (const { file } of read.filter((rival) => rival !== best))
+function bestOf(source: Source, rivals: readonly Pairing[]): Pairing {
+  const isApart = ({ file, media }: Pairing): number => Number(dirname(file) !== dirname(media[0]!.file));
+  const ranked = rivals.toSorted(
+    (a, b) => isApart(a) - isApart(b) || formatRank(a.file) - formatRank(b.file) || a.file.length - b.file.length,
+  );
+  // Subtitles may mark what a transcript beside them does not, but a namesake in another folder is not a second choice.
+  const best = ranked.find((rival) => isApart(rival) === isApart(ranked[0]!) && hasEvents(source, rival)) ?? ranked[0]!;
+  for (const { file } of ranked.filter((rival) => rival !== best))
     source.faults.push({
       severity: 'warning',
       file,
       message: `left out: ${basename(best.file)} annotates the same recording.`,
     });
-  return best.drafts;
+  return best;
 }
 
 function linksOf(source: Source, file: string): Link[] {
@@ -124,4 +129,16 @@ function noteUnannotated({ path, folder, index, faults }: Source, links: readonl
   if (unused.length === 0 || path !== folder) return;
   const message = `left out for lack of annotations: ${counted(unused.length, 'media file')} (${listed(unused)}).`;
   faults.push({ severity: 'warning', file: path, message });
+}
+
+/** A transcript or a diarisation says nothing about laughter, and only the user can tell it from coding without finds. */
+function noteEventless(source: Source, pairings: readonly Pairing[]): void {
+  const hasText = ({ tiers }: Pairing): boolean => tiers.some(({ annotations }) => annotations.length > 0);
+  const files = distinct(
+    pairings
+      .filter((pairing) => hasText(pairing) && !hasEvents(source, pairing))
+      .map(({ file }) => relative(source.folder, file)),
+  );
+  const message = `no text maps to an event in ${counted(files.length, 'file')} (${listed(files)}). Remove any that was not coded for events.`;
+  if (files.length > 0) source.faults.push({ severity: 'warning', file: source.path, message });
 }

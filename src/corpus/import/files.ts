@@ -1,4 +1,4 @@
-import { basename, extname, resolve, sep } from 'node:path';
+import { basename, dirname, extname, join, resolve, sep } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { distinct, groupBy } from '../../core/collections.js';
 
@@ -33,13 +33,17 @@ export class FileIndex {
   /** Absolute and sorted. Hidden files, such as the "._" twins that macOS leaves, are not among them. */
   readonly files: readonly string[];
   private readonly mediaByName: Map<string, string[]>;
+  private readonly mediaByPlace: Map<string, string[]>;
 
-  constructor(folders: readonly string[]) {
+  constructor(folders: readonly string[], without?: string) {
     const found = folders.flatMap((cwd) => globSync('**/*', { cwd, absolute: true }));
-    this.files = distinct(found.map((path) => resolve(path))).sort();
+    this.files = distinct(found.map((path) => resolve(path)))
+      .filter((path) => path !== without)
+      .sort();
     const order = [...SOUND_ENDINGS, ...VIDEO_ENDINGS];
     const media = this.files.filter(isMedia).sort((a, b) => order.indexOf(endingOf(a)) - order.indexOf(endingOf(b)));
     this.mediaByName = groupBy(media, (path) => nameKey(stemOf(path)));
+    this.mediaByPlace = groupBy(media, (path) => join(dirname(path), nameKey(stemOf(path))));
   }
 
   /** The media of one name without its ending, the preferred forms first. */
@@ -52,6 +56,8 @@ export class FileIndex {
    * `audio/s1/a.wav` for `labels/s1/a.eaf`. Undefined where two of one kind are equally likely.
    */
   mediaNear(name: string, near: string): string[] | undefined {
+    const beside = this.mediaByPlace.get(join(dirname(near), nameKey(name)));
+    if (beside) return beside;
     const folders = near.split(sep).slice(0, -1);
     const scored = this.mediaNamed(name).map((path) => {
       const own = path.split(sep).slice(0, -1);

@@ -34,6 +34,8 @@ export interface ImportSettings extends Pick<Source, 'path' | 'map' | 'examine' 
   readonly from?: Layout | KnownCorpus;
   /** A further folder in which to look for media. */
   readonly media?: string;
+  /** The manifest that will be written. That of an earlier run is no part of the source. */
+  readonly out?: string;
   readonly unmapped?: Unmapped;
   /** Its first group, or else all that it matches, in a recording's path is the speaker. */
   readonly speakerPattern?: RegExp;
@@ -48,7 +50,10 @@ export interface Imported extends Labelled {
 export async function importRows(settings: ImportSettings): Promise<Imported> {
   const path = resolve(settings.path);
   const folder = folderOf(path);
-  const index = new FileIndex(settings.media ? [folder, folderOf(resolve(settings.media))] : [folder]);
+  const index = new FileIndex(
+    settings.media ? [folder, folderOf(resolve(settings.media))] : [folder],
+    settings.out && resolve(settings.out),
+  );
   const source: Source = { ...settings, path, folder, index, classOf: classLookup(settings.map), faults: [] };
   const layout = settings.from && READERS[settings.from] ? settings.from : layoutOf(source);
   const drafts = withSpeakers(await READERS[layout]!(source), settings.speakerPattern, source);
