@@ -1,5 +1,6 @@
-// Whole processes on 30 minutes of speech, each writing a binary file. BENCH_OPENSMILE names the peer's SMILExtract and
-// BENCH_OPENSMILE_CONFIG its `config` folder. BENCH_SPEECH names a recording to repeat in place of a synthetic voice.
+// Whole processes on 30 minutes of speech, ours writing CSV and the peer its faster binary format. BENCH_OPENSMILE
+// names the peer's SMILExtract and BENCH_OPENSMILE_CONFIG its `config` folder.
+// BENCH_SPEECH names a recording to repeat in place of a synthetic voice.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -38,7 +39,7 @@ function timeOpenSmile(set: string, speech: string, folder: string): number | un
 }
 
 function timeExtract(set: string, speech: string, folder: string): number {
-  const out = join(folder, `${set}.npy`);
+  const out = join(folder, `${set}.csv`);
   const command = ['extract', speech, '--features', set, '--jobs', '1', '--out', out];
   return bestCommandCpu([process.execPath, packagePath('dist', 'cli.js'), ...command], 3, () => {
     rmSync(out, { force: true });

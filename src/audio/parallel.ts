@@ -5,15 +5,23 @@ import { type Chunk, Framer } from './framing.js';
 
 /** A worker takes about as long to start as this thread takes for these frames, so shorter sound never starts one. */
 const FRAMES_BEFORE_WORKERS = 120 * FRAME_RATE;
-/** About five seconds of sound to a task, so that its messages cost little beside its work. */
-const TASK_ROWS = 500;
-const TASKS_AHEAD_PER_JOB = 4;
+/** Fifteen seconds of sound to a task, so that its messages cost little beside its work. */
+const TASK_ROWS = 1500;
+const TASKS_AHEAD_PER_JOB = 2;
 
 export function measureChunk({ set, chunk }: { readonly set: DescriptorSet; readonly chunk: Chunk }): unknown {
   return definitionOf(set).measure(chunk);
 }
 
 const MEASURE: Task<Parameters<typeof measureChunk>[0], unknown> = { module: 'audio/parallel.js', run: measureChunk };
+
+/** A copy that workers read in place, in `spare` if that is large enough. */
+function share(samples: Float32Array, spare: ArrayBufferLike | undefined): Float32Array {
+  const fits = spare && spare.byteLength >= samples.byteLength;
+  const copy = new Float32Array(fits ? spare : new SharedArrayBuffer(2 * samples.byteLength), 0, samples.length);
+  copy.set(samples);
+  return copy;
+}
 
 /**
  * The rows of `createDescriptors`, bit for bit, with the pool's workers measuring frames while this thread follows the
@@ -28,8 +36,9 @@ export async function* describeOnPool(
   const framer = new Framer(definition.framing, TASK_ROWS);
   const tracker = definition.createTracker();
   const running: { readonly chunk: Chunk; readonly measured: Promise<unknown> }[] = [];
+  const spare: ArrayBufferLike[] = [];
   const start = (view: Chunk): void => {
-    const chunk = { ...view, samples: view.samples.slice() };
+    const chunk = { ...view, samples: share(view.samples, spare.pop()) };
     const measured = pool.run(MEASURE, { set, chunk });
     // A failure is thrown when its turn comes, and not at all if the reader has stopped by then.
     measured.catch(() => {});
@@ -39,6 +48,7 @@ export async function* describeOnPool(
     while (running.length > count) {
       const { chunk, measured } = running.shift()!;
       yield tracker.track(chunk, await measured);
+      spare.push(chunk.samples.buffer);
     }
   }
 

@@ -82,7 +82,7 @@ describe.each(DESCRIPTOR_SETS)('the %s set', (set) => {
 });
 
 test('two threads give the bits of one', async () => {
-  const pieces = Array(23).fill(voiceLike(6.003));
+  const pieces = Array(34).fill(voiceLike(6.003));
   const pool = createPool(2);
   let tasks = 0;
   const counting = { jobs: 2, run: (task, input) => ++tasks && pool.run(task, input) };
