@@ -1,8 +1,9 @@
 import type { Interval, Seconds } from '../core/interval.js';
 import { cutShort, reportsTruncation, type StreamKind } from './errors.js';
-import { Ffmpeg, STALL } from './ffmpeg.js';
+import { Ffmpeg, type FfmpegOptions, STALL } from './ffmpeg.js';
+import { LIVE_NAME, openLive } from './live.js';
 import { type Packet, readNut } from './nut.js';
-import { openMedia } from './source.js';
+import { type Media, openMedia } from './source.js';
 
 /** A file's path, or the bytes of a live stream such as `process.stdin`. */
 export type MediaSource = string | AsyncIterable<Uint8Array>;
@@ -24,8 +25,6 @@ export interface Decoding {
   readonly signal?: AbortSignal;
 }
 
-/** The least probing that still finds the streams of MPEG-TS. By default ffmpeg first listens for 5 s. */
-const LIVE_INPUT = ['-analyzeduration', '100000', '-threads', '1', '-protocol_whitelist', 'pipe', '-i', 'pipe:0'];
 /** `direct` writes a packet in one call, not 32 KiB at a time; an index would grow with the recording. */
 const NUT_OUTPUT = '-threads 1 -map_metadata -1 -map_chapters -1 -avioflags direct -write_index 0 -f nut pipe:1';
 /**
@@ -35,40 +34,41 @@ const NUT_OUTPUT = '-threads 1 -map_metadata -1 -map_chapters -1 -avioflags dire
 const SHARED_CLOCK = '-map 0:V:0? -map 0:a:0? -c copy -t 0 -f null -';
 
 export function nameOf(source: MediaSource): string {
-  return typeof source === 'string' ? source : 'the input stream';
+  return typeof source === 'string' ? source : LIVE_NAME;
 }
 
 /** Raw sound or pictures from one run of ffmpeg, timed on the source's own clock. */
 export async function* decode(source: MediaSource, decoding: Decoding): AsyncGenerator<Packet> {
+  if (typeof source === 'string') return yield* run(openMedia(source), decoding, { name: source, stall: STALL });
+  const live = await openLive(source, decoding.signal);
+  try {
+    yield* run(live, decoding, { name: LIVE_NAME, input: live.bytes });
+  } finally {
+    live.close();
+  }
+}
+
+async function* run(media: Media, decoding: Decoding, options: FfmpegOptions): AsyncGenerator<Packet> {
   const { kind, from, signal } = decoding;
-  const name = nameOf(source);
-  const live = typeof source !== 'string';
-  const { input, seekable, openEnded } = live
-    ? { input: LIVE_INPUT, seekable: false, openEnded: true }
-    : openMedia(source);
-  const seek = seekable ? from : 0;
+  const seek = media.seekable ? from : 0;
   const args = [
     // Left to seek accurately, ffmpeg drops the picture that is still showing at that time.
     ...(seek > 0 ? ['-noaccurate_seek', '-ss', `${seek}`] : []),
     ...decoding.inputArguments,
-    ...input,
+    ...media.input,
     ...decoding.outputArguments(from - seek),
     ...NUT_OUTPUT.split(' '),
-    ...(seekable || live ? [] : SHARED_CLOCK.split(' ')),
+    // A live stream is not probed for long enough to copy its pictures.
+    ...(media.seekable || options.input ? [] : SHARED_CLOCK.split(' ')),
   ];
-  const ffmpeg = await Ffmpeg.start(args, {
-    name,
-    signal,
-    wanted: kind,
-    ...(live ? { input: source } : { stall: STALL }),
-  });
+  const ffmpeg = await Ffmpeg.start(args, { ...options, signal, wanted: kind });
   try {
     for await (const packet of readNut(ffmpeg.output)) {
       signal?.throwIfAborted();
       yield { ...packet, time: packet.time + seek };
     }
     await ffmpeg.finish();
-    if (!openEnded && reportsTruncation(ffmpeg.log)) throw cutShort(name);
+    if (!media.openEnded && reportsTruncation(ffmpeg.log)) throw cutShort(options.name);
   } finally {
     await ffmpeg.stop();
   }

@@ -43,7 +43,8 @@ export function reportsTruncation(log: string): boolean {
 export function explainFailure(file: string, log: string, ending: string, wanted?: StreamKind): InputError {
   if (wanted && /matches no streams/.test(log)) return new MissingStreamError(file, wanted);
   if (/exceeds specified max pixel count|Picture size [1-9]\d*x\d+ is invalid/.test(log)) return tooManyPixels(file);
-  if (Number(/(\d+) channels/.exec(log)?.[1]) > MAX_CHANNELS) return tooManyChannels(file);
+  // The resampler has the same limit as we do, and no other option of it can be out of range.
+  if (/\[SWR .*(Failed to set option|'ich' out of range)/.test(log)) return tooManyChannels(file);
   if (/moov atom not found/.test(log))
     return new InputError(`${file}: is cut short or was never finished (the MP4 index is missing)`);
   if (reportsTruncation(log)) return cutShort(file);

@@ -129,7 +129,7 @@ export class Ffmpeg {
   }
 
   private feed(input: AsyncIterable<Uint8Array> | Iterable<Uint8Array>): void {
-    const source = input instanceof Readable ? input : Readable.from(input, { objectMode: false });
+    const source = Readable.from(input, { objectMode: false });
     // ffmpeg may rightly stop reading early. Its exit status tells.
     this.child.stdin?.on('error', () => {});
     if (this.child.stdin) source.on('error', (error) => this.fail(error)).pipe(this.child.stdin);

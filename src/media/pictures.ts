@@ -3,6 +3,33 @@ import { frameAt, frameRange, PICTURE_RATE } from '../core/frames.js';
 import type { Picture } from '../core/picture.js';
 import { decode, type ReadOptions } from './decode.js';
 import { MAX_PIXELS, tooManyPixels } from './errors.js';
+import { openMedia } from './source.js';
+
+export type PictureSize = Pick<Picture, 'width' | 'height'>;
+
+/** The filters that undo each EXIF orientation from 2 to 8. */
+const UPRIGHT = ['hflip', 'hflip,vflip', 'vflip', 'transpose=0', 'transpose=1', 'transpose=3', 'transpose=2'];
+
+/** The filter that turns a photograph upright, if it needs one. ffmpeg before version 5 ignores EXIF. */
+async function exifFilter(file: string): Promise<string | undefined> {
+  if (!/^\xff\xd8\xff.*Exif/s.test(openMedia(file).head.toString('latin1'))) return undefined;
+  const { default: sharp } = await import('sharp');
+  // Damage is reported by the decoder.
+  const metadata = await sharp(file)
+    .metadata()
+    .catch(() => undefined);
+  return UPRIGHT[(metadata?.orientation ?? 1) - 2];
+}
+
+/** The size of the first picture, which `readPictures` gives to all. */
+export async function pictureSize(file: string, signal?: AbortSignal): Promise<PictureSize> {
+  for await (const { width, height } of readPictures(file, { signal })) return { width, height };
+  throw noPictures(file);
+}
+
+function noPictures(file: string): InputError {
+  return new InputError(`${file}: is damaged (none of its pictures can be decoded)`);
+}
 
 /**
  * The pictures that a player shows, `PICTURE_RATE` a second, all of the first one's size. Frames before the first
@@ -10,18 +37,21 @@ import { MAX_PIXELS, tooManyPixels } from './errors.js';
  */
 export async function* readPictures(file: string, { span, signal }: ReadOptions = {}): AsyncGenerator<Picture> {
   const range = frameRange(span ?? { start: 0, end: Number.POSITIVE_INFINITY }, PICTURE_RATE);
+  const from = Math.max(0, Math.floor(range.from / PICTURE_RATE));
+  const size = from > 0 ? await pictureSize(file, signal) : { width: 'round(iw*sar)', height: 'ih' };
+  const exif = await exifFilter(file);
   const packets = decode(file, {
     kind: 'video',
-    from: Math.max(0, Math.floor(range.from / PICTURE_RATE)),
+    from,
     signal,
     // Rebuilding the filters when the size changes would restart their clock.
-    inputArguments: ['-reinit_filter', '0', '-max_pixels', `${MAX_PIXELS}`],
+    inputArguments: ['-reinit_filter', '0', '-max_pixels', `${MAX_PIXELS}`, ...(exif ? ['-noautorotate'] : [])],
     outputArguments: (skip) => [
       ...['-map', '0:V:0', '-c:v', 'rawvideo', '-vf'],
-      `fps=${PICTURE_RATE},trim=start=${skip},scale=round(iw*sar):ih:out_range=tv,format=yuv420p`,
+      `fps=${PICTURE_RATE},trim=start=${skip},${exif ?? 'null'},scale=${size.width}:${size.height}:out_range=tv,format=yuv420p`,
     ],
   });
-  let decoded = false;
+  let decoded = from > 0;
   for await (const { streams, time, data } of packets) {
     const { width, height } = streams[0]!;
     if (width * height > MAX_PIXELS) throw tooManyPixels(file);
@@ -30,5 +60,5 @@ export async function* readPictures(file: string, { span, signal }: ReadOptions 
     if (frame >= range.to) return;
     if (frame >= range.from) yield { frame, width, height, planes: data };
   }
-  if (!decoded && range.from <= 0) throw new InputError(`${file}: is damaged (none of its pictures can be decoded)`);
+  if (!decoded) throw noPictures(file);
 }

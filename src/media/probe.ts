@@ -1,7 +1,8 @@
 import type { Seconds } from '../core/interval.js';
 import { runFfmpeg, STALL } from './ffmpeg.js';
-import { readPictures } from './pictures.js';
-import { openMedia } from './source.js';
+import { type PictureSize, pictureSize } from './pictures.js';
+import { type MediaFile, openMedia } from './source.js';
+import { readWavHeader } from './wav.js';
 
 export interface MediaInfo {
   /** As the header states it. Absent for a still, and for a browser's recording. */
@@ -27,7 +28,7 @@ interface Probed {
   readonly format?: { readonly format_name?: string; readonly duration?: string };
 }
 
-function displayedSize({ width = 0, height = 0, ...stream }: ProbedStream): { width: number; height: number } {
+function displayedSize({ width = 0, height = 0, ...stream }: ProbedStream): PictureSize {
   const [across = 1, down = 1] = stream.sample_aspect_ratio?.split(':').map(Number) ?? [];
   const aspect = across / down || 1;
   const sideways = stream.side_data_list?.some(({ rotation = 0 }) => Math.abs(rotation) % 180 === 90);
@@ -36,15 +37,20 @@ function displayedSize({ width = 0, height = 0, ...stream }: ProbedStream): { wi
     : { width: Math.round(width * aspect), height };
 }
 
-/** A still's header does not show its EXIF rotation, so it is decoded. */
-async function stillSize(file: string, signal?: AbortSignal): Promise<{ width: number; height: number }> {
-  for await (const { width, height } of readPictures(file, { signal })) return { width, height };
-  return { width: 0, height: 0 };
+/** Corpora hold thousands of plain WAV files, whose headers say it all without the start of a process. */
+function probePlainWav({ head, size }: MediaFile): MediaInfo | undefined {
+  const wav = readWavHeader(head);
+  if (!wav) return undefined;
+  const { channels, sampleRate, bytesPerSecond, offset, bytes } = wav;
+  return { duration: Math.min(bytes, size - offset) / bytesPerSecond, audio: { tracks: [{ channels, sampleRate }] } };
 }
 
-/** What a file holds. It costs a process, and reading sound or pictures does not need it. */
+/** What a file holds. It usually costs a process, and reading sound or pictures does not need it. */
 export async function probe(file: string, { signal }: { readonly signal?: AbortSignal } = {}): Promise<MediaInfo> {
-  const args = ['-show_streams', '-show_format', '-of', 'json', ...openMedia(file).input];
+  const media = openMedia(file);
+  const wav = probePlainWav(media);
+  if (wav) return wav;
+  const args = ['-show_streams', '-show_format', '-of', 'json', ...media.input];
   const json = await runFfmpeg(args, { name: file, signal, stall: STALL, program: 'ffprobe' });
   const { streams = [], format = {} }: Probed = JSON.parse(json.toString());
   const tracks = streams
@@ -56,6 +62,7 @@ export async function probe(file: string, { signal }: { readonly signal?: AbortS
   return {
     ...(duration > 0 && !still && { duration }),
     ...(tracks.length > 0 && { audio: { tracks } }),
-    ...(video && { video: { ...(still ? await stillSize(file, signal) : displayedSize(video)), still } }),
+    // A still's EXIF rotation is not among its stream's fields.
+    ...(video && { video: { ...(still ? await pictureSize(file, signal) : displayedSize(video)), still } }),
   };
 }

@@ -18,8 +18,11 @@ export interface SampleOptions extends ChannelOptions {
 
 /** Decoded before a span and dropped, so that the decoder and the downmix have settled when it starts. */
 const RUN_IN: Seconds = DOWNMIX_MEMORY + 1;
-/** Fills gaps and drops overlaps in the timestamps once they pass 50 ms; less is a recorder's jitter. */
-const RESAMPLE = `aresample=${SAMPLE_RATE}:async=1:min_hard_comp=0.05,aformat=sample_fmts=flt`;
+/**
+ * Starts on a whole second, so that after a seek the samples fall where they do in a whole pass. Fills gaps and drops
+ * overlaps in the timestamps once they pass 50 ms; less is a recorder's jitter.
+ */
+const RESAMPLE = `atrim=start=0,aresample=${SAMPLE_RATE}:async=1:min_hard_comp=0.05,aformat=sample_fmts=flt`;
 
 /** The samples that are wanted, and the earlier one at which decoding starts. */
 function plan({ span }: ReadOptions): { range: FrameRange; first: number } {

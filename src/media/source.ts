@@ -2,6 +2,7 @@ import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { fileError, InputError } from '../core/errors.js';
 import { cutShort } from './errors.js';
+import { PLACEHOLDER_SIZE } from './wav.js';
 
 /** The first bytes of MP4 and QuickTime, Matroska and WebM, WAV and AVI, FLAC and MP3. */
 const SEEKABLE = /^(.{4}(ftyp|moov|mdat|wide|free)|.E\xdf\xa3|RIFF|RF64|fLaC|ID3)/s;
@@ -11,17 +12,21 @@ const PLAYLIST = /^(\xef\xbb\xbf)?\s*(#EXTM3U|ffconcat version|<\?xml|<MPD|<Comp
 const PICTURE_PATTERN = /%.*\.(png|jpe?g|bmp|tiff?|webp|p[bgp]m|tga)$/is;
 /** A Matroska segment of unknown size. */
 const OPEN_ENDED = /S\x80g.?\xff/s;
-/** A recorder that cannot seek back leaves a WAV's size at about 2 or 4 GiB. */
-const PLACEHOLDER_SIZE = 0x7fff0000;
 
-/** A local file that is worth giving to ffmpeg. */
-export interface MediaFile {
+/** A source that is worth giving to ffmpeg. */
+export interface Media {
   /** The arguments that open it and nothing else. They end with `-i`'s. */
   readonly input: readonly string[];
   /** Whether its container has one steady clock, on which ffmpeg seeks exactly. MPEG-TS and Ogg do not. */
   readonly seekable: boolean;
   /** Whether it was written as a stream, as by a browser. Such a file rightly stops in the middle of a block. */
   readonly openEnded: boolean;
+}
+
+export interface MediaFile extends Media {
+  /** Its first bytes. */
+  readonly head: Buffer;
+  readonly size: number;
 }
 
 /** Checks what can be checked without starting ffmpeg. */
@@ -37,9 +42,11 @@ export function openMedia(file: string): MediaFile {
   }
   const literal = PICTURE_PATTERN.test(resolve(file)) ? ['-f', 'image2', '-pattern_type', 'none'] : [];
   return {
+    head,
+    size,
     input: [...literal, '-threads', '1', '-protocol_whitelist', 'file', '-i', `file:${resolve(file)}`],
     seekable: SEEKABLE.test(text),
-    openEnded: OPEN_ENDED.test(text),
+    openEnded: OPEN_ENDED.test(text.slice(0, 64)),
   };
 }
 
@@ -48,7 +55,7 @@ function readHead(file: string): { head: Buffer; size: number } {
     const stats = statSync(file);
     if (!stats.isFile())
       throw new InputError(`${file}: is ${stats.isDirectory() ? 'a folder' : 'a pipe or device'}, not a file`);
-    const head = Buffer.alloc(64);
+    const head = Buffer.alloc(1024);
     const descriptor = openSync(file, 'r');
     try {
       return { head: head.subarray(0, readSync(descriptor, head)), size: stats.size };

@@ -18,16 +18,19 @@ interface Piece {
   readonly channels: readonly Float32Array[];
 }
 
+function takeChannel(interleaved: Float32Array, channel: number, count: number): Float32Array {
+  const length = interleaved.length / count;
+  const samples = new Float32Array(length);
+  for (let i = 0, at = channel; i < length; i++, at += count) {
+    const value = interleaved[at]!;
+    if (Math.abs(value) <= LOUDEST) samples[i] = value * SCALE;
+  }
+  return samples;
+}
+
 function deinterleave(bytes: Uint8Array, count: number): Float32Array[] {
   const interleaved = new Float32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4);
-  return Array.from({ length: count }, (_, channel) => {
-    const samples = new Float32Array(interleaved.length / count);
-    for (let i = 0; i < samples.length; i++) {
-      const value = interleaved[i * count + channel]!;
-      if (Math.abs(value) <= LOUDEST) samples[i] = value * SCALE;
-    }
-    return samples;
-  });
+  return Array.from({ length: count }, (_, channel) => takeChannel(interleaved, channel, count));
 }
 
 /** Lays the packets of any number of tracks on one clock, with silence wherever a track has none. */

@@ -18,65 +18,71 @@ function moduleUrl(module: string): string {
   return pathToFileURL(resolve(packagePath('dist'), module)).href;
 }
 
-/** Runs one task after another in this thread, without copying their inputs. */
-class InlinePool implements ClosablePool {
-  readonly jobs = 1;
-  private last: Promise<unknown> = Promise.resolve();
-
-  constructor(
-    private readonly signal: AbortSignal,
-    private readonly stop: () => void,
-  ) {}
-
-  run<Input, Output>(task: Task<Input, Output>, input: Input): Promise<Output> {
-    const result = this.last.then(async () => {
-      // Lets timers and signal handlers in between tasks that never wait.
-      await setImmediate();
-      this.signal.throwIfAborted();
-      return task.run(input, this.signal);
-    });
-    this.last = result.catch(() => {});
-    return result;
-  }
-
-  async close(): Promise<void> {
-    this.stop();
-    await this.last;
-  }
-}
-
-/** Starts workers as tasks need them. One that crashes or hangs fails its own task and is replaced. */
-class ThreadPool implements ClosablePool {
+/**
+ * Workers start as tasks need them, and one that crashes or hangs fails only its own task. Tasks wait their turn
+ * here: those in piscina's queue would be stranded once every worker had died.
+ */
+class WorkerPool implements ClosablePool {
+  private readonly life = new AbortController();
+  private readonly running = new Set<Promise<unknown>>();
+  private readonly waiting: (() => void)[] = [];
+  private free: number;
   private threads: Promise<Piscina<Request, Reply>> | undefined;
-  private closed: Promise<void> | undefined;
+  private destroyed: Promise<void> | undefined;
 
   constructor(
     readonly jobs: number,
-    private readonly signal: AbortSignal,
-    private readonly stop: () => void,
+    private readonly signal?: AbortSignal,
   ) {
-    signal.addEventListener('abort', () => {
-      this.closed = this.threads?.then((threads) => threads.destroy());
-    });
+    this.free = jobs;
+    if (signal?.aborted) this.abort();
+    else signal?.addEventListener('abort', this.abort);
   }
 
   async run<Input, Output>(task: Task<Input, Output>, input: Input): Promise<Output> {
-    this.signal.throwIfAborted();
-    this.threads ??= this.start();
-    const threads = await this.threads;
-    this.signal.throwIfAborted();
-    const request = { url: moduleUrl(task.module), name: task.run.name, input };
-    const running = task.stall === undefined ? threads.run(request) : runWatched(threads, request, task.stall);
-    const reply = await running.catch((error: unknown) => {
-      throw this.signal.aborted ? this.signal.reason : error;
-    });
-    if ('error' in reply) throw unpackError(reply.error);
-    return reply.output as Output;
+    if (--this.free < 0) await new Promise<void>((resolve) => this.waiting.push(resolve));
+    const result = this.jobs === 1 ? this.runHere(task, input) : this.runInWorker(task, input);
+    this.running.add(result);
+    try {
+      return await result;
+    } catch (error) {
+      throw this.life.signal.reason ?? error;
+    } finally {
+      this.running.delete(result);
+      this.free++;
+      this.waiting.shift()?.();
+    }
   }
 
   async close(): Promise<void> {
     this.stop();
-    await this.closed;
+    await Promise.allSettled([this.destroyed, ...this.running]);
+  }
+
+  private readonly abort = (): void => this.stop(this.signal?.reason);
+
+  private stop(reason?: unknown): void {
+    this.signal?.removeEventListener('abort', this.abort);
+    this.life.abort(reason);
+    this.destroyed ??= this.threads?.then((threads) => threads.destroy());
+  }
+
+  private async runHere<Input, Output>(task: Task<Input, Output>, input: Input): Promise<Output> {
+    // Lets timers and signal handlers in between tasks that never wait.
+    await setImmediate();
+    this.life.signal.throwIfAborted();
+    return task.run(input, this.life.signal);
+  }
+
+  private async runInWorker<Input, Output>(task: Task<Input, Output>, input: Input): Promise<Output> {
+    this.life.signal.throwIfAborted();
+    this.threads ??= this.start();
+    const threads = await this.threads;
+    this.life.signal.throwIfAborted();
+    const request = { url: moduleUrl(task.module), name: task.run.name, input };
+    const reply = await (task.stall === undefined ? threads.run(request) : runWatched(threads, request, task.stall));
+    if ('error' in reply) throw unpackError(reply.error);
+    return reply.output as Output;
   }
 
   private async start(): Promise<Piscina<Request, Reply>> {
@@ -91,8 +97,8 @@ class ThreadPool implements ClosablePool {
       // Some of the host's options, such as --input-type, stop a worker from starting.
       execArgv: [],
     });
-    // A worker that dies between tasks has lost nothing.
-    threads.on('error', () => {});
+    // An error outside any task means that workers cannot start.
+    threads.on('error', (error) => this.stop(error));
     return threads;
   }
 }
@@ -102,7 +108,7 @@ async function runWatched(threads: Piscina<Request, Reply>, request: Request, st
   const hung = new AbortController();
   const watch = watchForStall(
     stall,
-    // There is no beat while the task waits for a worker.
+    // There is no beat while the worker starts.
     () => Atomics.load(beats, 0) || undefined,
     () => hung.abort(new Error(`it hung for ${stall} s and was stopped`)),
   );
@@ -115,15 +121,8 @@ async function runWatched(threads: Piscina<Request, Reply>, request: Request, st
   }
 }
 
-/** A pool of `jobs` threads. A pool of one runs its tasks in the calling thread, so a task may make one for itself. */
+/** A pool of `jobs` threads. A pool of one runs its tasks in the calling thread, without copying their inputs. */
 export function createPool(jobs: number, { signal }: { readonly signal?: AbortSignal } = {}): ClosablePool {
   if (!Number.isInteger(jobs) || jobs < 1) throw new UsageError(`jobs must be a whole number from 1 up, not ${jobs}`);
-  const life = new AbortController();
-  const stop = (): void => {
-    signal?.removeEventListener('abort', stop);
-    life.abort(signal?.reason);
-  };
-  if (signal?.aborted) stop();
-  else signal?.addEventListener('abort', stop);
-  return jobs === 1 ? new InlinePool(life.signal, stop) : new ThreadPool(jobs, life.signal, stop);
+  return new WorkerPool(jobs, signal);
 }
