@@ -1,9 +1,10 @@
 import { groupBy, sum } from '../core/collections.js';
 import { type FrameRange, PICTURE_RATE } from '../core/frames.js';
-import type { Look } from './look.js';
+import { FRAMES_TO_JUDGE } from './liveliness.js';
+import { type Look, SAME_LOOK } from './look.js';
 import { type FaceRegion, regionShift } from './region.js';
 import { blend, nearestLook, type Run, withLook } from './runs.js';
-import type { Participant } from './tracks.js';
+import { framesWithin, type Participant } from './tracks.js';
 
 /** The runs that have been found to show one person. */
 interface Person {
@@ -14,21 +15,29 @@ interface Person {
 }
 
 /** Faces further apart than this share of their size are in different tiles, or different layouts. */
-const SAME_PLACE = 0.6;
-/** Looks nearer than this are one person's. */
-const SAME_LOOK = 0.4;
-/** A face seen for less than this is a false detection or a passer-by, unless the recording is hardly longer. */
-const FEWEST_FRAMES = 0.4 * PICTURE_RATE;
+const SAME_PLACE = 0.8;
+/** Nobody moves this far within so few frames: the layout has switched. */
+const JUMP = 0.35;
+const AT_ONCE = 2;
+/** A face that faded and is back this soon is the same one, though a hand or its turn may leave it only this alike. */
+const BRIEF_ABSENCE = 3 * PICTURE_RATE;
+const SIMILAR_LOOK = 1.5;
 /** The share of its frames in which even a quiet listener's face changes. */
-const LIVELY_SHARE = 0.05;
+const LIVELY_SHARE = 0.03;
 
 /** How unlikely it is that a run continues a person: under 1 it does. */
 function mismatch(person: Person, run: Run): number {
   const last = person.runs.at(-1)!;
-  if (last.to > run.from) return Number.POSITIVE_INFINITY;
-  const shift = Math.min(regionShift(last.exit, run.entry), regionShift(person.place, run.place));
-  if (shift > SAME_PLACE) return Number.POSITIVE_INFINITY;
-  return Math.min(...run.looks.map((look) => nearestLook(person.looks, look))) / SAME_LOOK;
+  const absence = run.from - last.to;
+  const shift = regionShift(last.exit, run.entry);
+  const turnedAway = last.faded && absence <= BRIEF_ABSENCE;
+  const inPlace =
+    absence <= AT_ONCE && !turnedAway
+      ? shift < JUMP
+      : Math.min(shift, regionShift(person.place, run.place)) < SAME_PLACE;
+  if (absence < 0 || !inPlace) return Number.POSITIVE_INFINITY;
+  const distance = Math.min(...run.looks.map((look) => nearestLook(person.looks, look)));
+  return distance / (turnedAway ? SIMILAR_LOOK : SAME_LOOK);
 }
 
 function linkRuns(runs: readonly Run[]): Person[] {
@@ -48,8 +57,8 @@ function linkRuns(runs: readonly Run[]): Person[] {
 
 function takesPart({ runs, frames }: Person, recordingFrames: number): boolean {
   // A still, or a moment of video, cannot tell a person from a portrait.
-  if (recordingFrames < 2 * FEWEST_FRAMES) return true;
-  return frames >= FEWEST_FRAMES && sum(runs.map((run) => run.lively)) >= LIVELY_SHARE * frames;
+  if (recordingFrames < 2 * FRAMES_TO_JUDGE) return true;
+  return sum(runs.map((run) => run.lively)) >= LIVELY_SHARE * frames;
 }
 
 /** Row by row from the top, and from left to right in each. */
@@ -63,23 +72,17 @@ function inReadingOrder(people: readonly Person[]): Person[] {
   return rows.flatMap((row) => row.sort((a, b) => a.place.x - b.place.x));
 }
 
-/** People by layout. Whoever takes another's place, or comes when everyone has gone, belongs to a later one. */
+/** People by layout, given in order of arrival. A new layout starts when someone appears where another has left. */
 function byLayout(people: readonly Person[]): Person[][] {
-  const layouts = new Map<Person, number>();
-  for (const person of people) {
-    const earlier = [...layouts];
-    const gone = earlier.filter(([other]) => other.runs.at(-1)!.to <= person.runs[0]!.from);
-    const replaced =
-      gone.length === earlier.length
-        ? gone
-        : earlier.filter(([other]) => regionShift(other.place, person.place) < SAME_PLACE);
-    const together = earlier.filter(([other]) => other.runs[0]!.from === person.runs[0]!.from);
-    layouts.set(
-      person,
-      Math.max(0, ...replaced.map(([, layout]) => layout + 1), ...together.map(([, layout]) => layout)),
-    );
+  const layouts: Person[][] = [];
+  for (const [frame, arrivals] of groupBy(people, (person) => person.runs[0]!.from)) {
+    const present = layouts.at(-1) ?? [];
+    const gone = present.filter((person) => framesWithin(person.runs, { from: frame, to: frame + 1 }) === 0);
+    const replaced = gone.some(({ place }) => arrivals.some((other) => regionShift(place, other.place) < SAME_PLACE));
+    if (replaced || present.every((person) => person.runs.at(-1)!.to <= frame)) layouts.push(arrivals);
+    else present.push(...arrivals);
   }
-  return [...groupBy(people, (person) => layouts.get(person)!)].sort(([a], [b]) => a - b).map(([, members]) => members);
+  return layouts;
 }
 
 function joinRanges(runs: readonly FrameRange[]): FrameRange[] {

@@ -2,7 +2,7 @@ import type { FrameRange } from '../core/frames.js';
 import { Liveliness } from './liveliness.js';
 import { type Look, lookDistance } from './look.js';
 import type { FaceRegion } from './region.js';
-import type { Sighting } from './tracker.js';
+import type { Seen, Sighting } from './tracker.js';
 
 /** What is remembered of one unbroken run of sightings, to tell later whose face it was. Its size is bounded. */
 export interface Run extends FrameRange {
@@ -16,12 +16,14 @@ export interface Run extends FrameRange {
   readonly bestView: FaceRegion & { readonly frame: number; readonly facing: number };
   /** In how many of its frames the face was changing as a living one does. */
   readonly lively: number;
+  /** Set when it ended by a head turn or a hand, not by a cut. */
+  readonly faded?: true;
 }
 
 const LOOK_INTERVAL = 5;
 const MOST_LOOKS = 12;
 /** A look this near to a kept one adds nothing. */
-const ALIKE = 0.1;
+const ALIKE = 0.2;
 
 export function nearestLook(looks: readonly Look[], look: Look): number {
   return Math.min(...looks.map((kept) => lookDistance(kept, look)));
@@ -65,10 +67,11 @@ export class RunLog {
     return this.all;
   }
 
-  push(frame: number, sightings: readonly Sighting[]): void {
+  push({ frame, sightings, faded }: Seen): void {
+    for (const run of faded) this.all[run] = { ...this.all[run]!, faded: true };
     this.watched = new Map(sightings.map(({ run }) => [run, this.watched.get(run) ?? new Liveliness()]));
     for (const sighting of sightings) {
-      const lively = this.watched.get(sighting.run)!.push(sighting);
+      const lively = this.watched.get(sighting.run)!.push(sighting.look, sighting.pose.scale);
       this.all[sighting.run] = extend(this.all[sighting.run], frame, sighting, lively);
     }
   }

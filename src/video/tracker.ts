@@ -1,7 +1,7 @@
 import { PICTURE_RATE } from '../core/frames.js';
 import type { Picture } from '../core/picture.js';
 import type { FaceDetector } from './detector.js';
-import { type Look, lookDistance, lookOf } from './look.js';
+import { type Look, lookDistance, lookOf, SAME_LOOK } from './look.js';
 import type { FaceMesh } from './mesh.js';
 import { keepPoints } from './points.js';
 import { headPose, type Pose } from './pose.js';
@@ -24,6 +24,14 @@ export interface Sighting {
   readonly look: Look;
 }
 
+/** What the tracker saw in one picture. */
+export interface Seen {
+  readonly frame: number;
+  readonly sightings: readonly Sighting[];
+  /** The runs that ended here although the picture went on without a cut: the head turned away, or was covered. */
+  readonly faded: readonly number[];
+}
+
 interface Followed extends Sighting {
   readonly checksum: number;
 }
@@ -31,6 +39,7 @@ interface Followed extends Sighting {
 interface Lost {
   readonly region: FaceRegion;
   readonly since: number;
+  readonly until: number;
   /** The first frame at which to look for it again. */
   retry: number;
 }
@@ -39,9 +48,7 @@ interface Lost {
 const PRESENCE = 0.5;
 /** A crop that was off by more than this share of its size is taken again: the mesh is accurate only when centred. */
 const OFF_CENTRE = 0.08;
-/** A face whose look changes by more than this between two pictures has been cut away from. */
-const CUT = 0.4;
-/** How long the place of a lost face is searched apart from the rest of the picture. */
+/** How long the place of a face that faded is searched apart from the rest of the picture. */
 const LOST_FRAMES = 10 * PICTURE_RATE;
 
 function sameFace(a: FaceRegion, b: FaceRegion): boolean {
@@ -73,20 +80,25 @@ export class FaceTracker {
 
   constructor(private readonly networks: FaceNetworks) {}
 
-  /** The faces in the next picture. */
-  push(picture: Picture): readonly Sighting[] {
+  /** Takes the picture that follows the last one. */
+  push(picture: Picture): Seen {
     const before = this.followed;
+    const faded: number[] = [];
     this.followed = [];
     for (const face of before) {
       const next = this.follow(picture, face);
-      if (!next) this.lost.push({ region: face.region, since: picture.frame, retry: picture.frame });
-      else if (!this.isFollowed(next.region)) this.followed.push(next);
+      if (next && !this.isFollowed(next.region)) this.followed.push(next);
+      if (next) continue;
+      const cut = lookDistance(face.look, lookOf(picture, face.pose)) >= SAME_LOOK;
+      if (!cut) faded.push(face.run);
+      const { frame } = picture;
+      this.lost.push({ region: face.region, since: frame, until: frame + (cut ? 1 : LOST_FRAMES), retry: frame });
     }
     this.search ??= new FaceSearch(picture.width, picture.height);
     const regions = this.followed.map(({ region }) => region);
     for (const window of this.search.plan(picture, regions)) this.detect(picture, window);
     this.retryLost(picture, this.search);
-    return this.followed;
+    return { frame: picture.frame, sightings: this.followed, faded };
   }
 
   private isFollowed(region: FaceRegion): boolean {
@@ -97,7 +109,7 @@ export class FaceTracker {
     // Calls repeat pictures when their rate drops, and a portrait never changes.
     if (checksumOf(picture, face.region) === face.checksum) return face;
     const next = this.measure(picture, face.region, face.run, 1);
-    return next && lookDistance(face.look, next.look) < CUT ? next : undefined;
+    return next && lookDistance(face.look, next.look) < SAME_LOOK ? next : undefined;
   }
 
   private detect(picture: Picture, window: Window): void {
@@ -113,7 +125,7 @@ export class FaceTracker {
   /** Searches closely where faces were lost: in every picture at first, then ever more rarely. */
   private retryLost(picture: Picture, search: FaceSearch): void {
     const { frame } = picture;
-    this.lost = this.lost.filter(({ region, since }) => frame - since < LOST_FRAMES && !this.isFollowed(region));
+    this.lost = this.lost.filter(({ region, until }) => frame < until && !this.isFollowed(region));
     for (const lost of this.lost) {
       if (frame < lost.retry || (frame > lost.since && !search.changedWithin(windowAround(lost.region, 1)))) continue;
       this.detect(picture, windowAround(lost.region, 2.5));

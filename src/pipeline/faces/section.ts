@@ -41,9 +41,9 @@ function networksFor(faceModel: SectionJob['faceModel']): FaceNetworks {
 function trackedPoints(job: SectionJob, log: RunLog): PointSource {
   const tracker = new FaceTracker(networksFor(job.faceModel));
   return (picture) => {
-    const sightings = tracker.push(picture);
-    log.push(picture.frame, sightings);
-    return new Map(sightings.map(({ run, points }) => [run, packPoints(points)]));
+    const seen = tracker.push(picture);
+    log.push(seen);
+    return new Map(seen.sightings.map(({ run, points }) => [run, packPoints(points)]));
   };
 }
 
