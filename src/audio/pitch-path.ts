@@ -39,6 +39,7 @@ export class PitchPath {
   private readonly measured = new Float32Array(RING * LONG_ROW.width);
   /** For each open frame and state, the state before it on its cheapest path. */
   private readonly origins = new Uint8Array(RING * MOST_STATES);
+  /** At first only the unvoiced state: silence comes before the sound. */
   private ends = new PathEnds();
   private spareEnds = new PathEnds();
   private seen = 0;
@@ -71,7 +72,7 @@ export class PitchPath {
       next.costs[state] = candidateCost(hertz, voicing);
     }
     next.costs[next.candidates] = unvoicedCost;
-    if (this.seen > 0) for (let state = 0; state <= next.candidates; state++) this.link(next, state, slot);
+    for (let state = 0; state <= next.candidates; state++) this.link(next, state, slot);
     this.spareEnds = this.ends;
     this.ends = next;
     this.seen++;

@@ -1,7 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { createDescriptors } from '../../src/audio/descriptors.js';
+import { collect } from '../../src/core/collections.js';
+import { readSamples } from '../../src/media/samples.js';
 import { hasShared, shared } from '../support/files.js';
-import { CLIPS, clipSamples, column, correlation, describeAll, mean, rms } from './support.js';
+import { CLIPS, clipSamples, column, correlation, describeAll, mean, rms, runStage } from './support.js';
 
 function readReference(clip, letter) {
   const text = readFileSync(shared('data/descriptors', `${clip}.${letter}.csv`), 'utf8');
@@ -46,5 +49,23 @@ describe.skipIf(!hasShared).each(CLIPS)("openSMILE's values for %s", (clip) => {
     expect(frames.columns).toEqual([...reference.keys()]);
     for (const name of frames.columns.slice(0, 6)) reference.set(`${name}_de`, delta(reference.get(name)));
     expectAgreement(frames, reference);
+  });
+});
+
+describe.skipIf(!hasShared)("corners of openSMILE's voice descriptors", () => {
+  async function describeMeeting(meeting) {
+    const blocks = readSamples(shared('data/ami', `${meeting}_mix_0000.flac`), { span: { start: 15, end: 23 } });
+    return runStage(createDescriptors('compare'), await collect(blocks));
+  }
+
+  test('a frame without a period repeats the last DDP jitter that was computed, past a frame that had none', async () => {
+    expect(column(await describeMeeting('ES2003a'), 'jitterDDP_sma').slice(709, 711)).toEqual([
+      0,
+      expect.closeTo(0.76, 2),
+    ]);
+  });
+
+  test('two barely voiced frames at the start stay unvoiced, as they would after silence', async () => {
+    expect(column(await describeMeeting('EN2006b'), 'F0final_sma').slice(0, 2)).toEqual([0, 0]);
   });
 });

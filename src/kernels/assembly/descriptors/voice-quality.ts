@@ -92,14 +92,16 @@ export class VoiceQuality {
     }
     const expected = SAMPLE_RATE / pitch;
     const cycles = this.markPeriods(samples, expected, carried);
+    // A frame without a period repeats the last values. One with periods but no second difference has a DDP of 0.
+    const lacksDdp = this.periods.count > 0 && this.secondDifferences.count == 0;
     if (this.periods.count > 0) {
       carried.jitter = Math.min(1, this.differences.value / this.periods.value);
-      carried.jitterDdp = Math.min(1, this.secondDifferences.value / this.periods.value);
+      if (!lacksDdp) carried.jitterDdp = Math.min(1, this.secondDifferences.value / this.periods.value);
       carried.shimmer =
         this.amplitudes.value > 0 ? Math.min(1, this.amplitudeChanges.value / this.amplitudes.value) : 0;
     }
     setFloat(row, JITTER, carried.jitter);
-    setFloat(row, JITTER_DDP, carried.jitterDdp);
+    setFloat(row, JITTER_DDP, lacksDdp ? 0 : carried.jitterDdp);
     setFloat(row, SHIMMER, carried.shimmer);
     setFloat(row, LOG_HNR, this.logHnr(samples, cycles, <i32>Math.round(expected)));
   }
