@@ -1,10 +1,12 @@
 import { spawnSync } from 'node:child_process';
 import { chmodSync } from 'node:fs';
+import { writeBuildId } from './build/build-id.js';
 import { extractFaceWeights } from './build/face-weights.js';
 import { buildKernels } from './build/kernels.js';
 
 await buildKernels();
 extractFaceWeights();
+writeBuildId();
 const { status } = spawnSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' });
 chmodSync('dist/cli.js', 0o755);
 process.exitCode = status ?? 1;

@@ -98,3 +98,10 @@ export async function* through<Input, Output>(
   for await (const input of source) yield stage.push(input);
   yield stage.flush();
 }
+
+/** A range as the fewest consecutive parts of at most `longest` frames, all about equally long. */
+export function splitRange({ from, to }: FrameRange, longest: number): FrameRange[] {
+  const count = Math.ceil((to - from) / longest);
+  const edge = (part: number): number => from + Math.round(((to - from) * part) / count);
+  return Array.from({ length: count }, (_, part) => ({ from: edge(part), to: edge(part + 1) }));
+}

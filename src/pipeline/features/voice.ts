@@ -1,0 +1,28 @@
+import { createDescriptors, type DescriptorSet, descriptorColumns } from '../../audio/descriptors.js';
+import { createFrames, FRAME_RATE, type Frames, rowOf, SAMPLE_RATE } from '../../core/frames.js';
+
+export type Samples = AsyncIterable<Float32Array> | Iterable<Float32Array>;
+
+/**
+ * A row of descriptors for every whole 10 ms of sound. The last few frames have no complete window, and repeat the
+ * row before them; sound shorter than one window gives invalid rows.
+ */
+export async function* voiceFrames(samples: Samples, set: DescriptorSet): AsyncGenerator<Frames> {
+  const descriptors = createDescriptors(set);
+  let heard = 0;
+  let last: Frames | undefined;
+  const remember = (block: Frames): Frames => {
+    if (block.rows > 0) last = block;
+    return block;
+  };
+  for await (const block of samples) {
+    heard += block.length;
+    yield remember(descriptors.push(block));
+  }
+  yield remember(descriptors.flush());
+  const done = last ? last.first + last.rows : 0;
+  const rows = Math.floor((heard * FRAME_RATE) / SAMPLE_RATE) - done;
+  const rest = createFrames(descriptorColumns(set), rows, FRAME_RATE, done);
+  for (let row = 0; last && row < rows; row++) rowOf(rest, row).set(rowOf(last, last.rows - 1));
+  yield last ? rest : { ...rest, valid: new Uint8Array(rows) };
+}

@@ -1,0 +1,144 @@
+// Trains a detector of events in continuous recordings: its network, its smoothing network and its decoder.
+import { type Decoder, defaultDecoder } from '../../classify/decoding/decoder.js';
+import { posteriors, predictLogits } from '../../classify/network/predict.js';
+import { type Network, networkSchema, outputCount } from '../../classify/network/spec.js';
+import { createNetwork, withSmoothing } from '../../classify/network/weights.js';
+import { type Sequence, type SequenceSet, sequenceSet } from '../../classify/training/sequences.js';
+import { indices } from '../../core/collections.js';
+import { InputError } from '../../core/errors.js';
+import { FRAME_RATE, type FrameRange, type Frames, splitRange } from '../../core/frames.js';
+import { Random } from '../../core/random.js';
+import { frameTargets } from '../../corpus/targets.js';
+import { frameUaauc } from '../../evaluate/frames.js';
+import { tuneDecoder } from '../../evaluate/tuning.js';
+import { frameOutcome } from '../applying/outcomes.js';
+import { createFusion, type Fuse, fitStreamMoments } from '../features/fuse.js';
+import { StreamReader, turnsWithin } from '../features/reader.js';
+import type { Model } from '../model/model.js';
+import type { Workspace } from '../workspace.js';
+import type { Items } from './dataset.js';
+import { type FrameItem, utterancesOf } from './items.js';
+import { type Fit, firstNetwork, type Lesson, trainRound } from './lesson.js';
+
+/** A piece of a recording whose features stay on disk until they are read. */
+interface Utterance {
+  readonly targets: Int16Array;
+  readonly read: () => Frames[];
+}
+
+interface Sets {
+  readonly train: SequenceSet;
+  readonly dev: SequenceSet;
+}
+
+/** Fused features stay in memory up to this size, and the rest are read anew in each epoch. */
+const RESIDENT_BYTES = 96 * 2 ** 20;
+/** Sequences predicted at a time. */
+const BATCH = 64;
+/** An adapted model keeps a class's decoding rule unless dev has this many of its events. */
+const EVENTS_TO_RETUNE = 20;
+
+async function openUtterances(reader: StreamReader, items: readonly FrameItem[], { recipe, classes }: Lesson): Promise<Utterance[]> {
+  const utterances: Utterance[] = [];
+  for (const item of items) {
+    const read = await reader.open(item.prepared);
+    for (const range of utterancesOf(item, recipe.frames.utterance)) {
+      const targets = frameTargets(item.recording, classes, range);
+      const turns = turnsWithin(item.turns, range);
+      if (targets.some((target) => target >= 0)) utterances.push({ targets, read: () => read(turns) });
+    }
+  }
+  return utterances;
+}
+
+function fusedSet(utterances: readonly Utterance[], fuse: Fuse): SequenceSet {
+  const resident = new Map<number, Sequence>();
+  let bytes = 0;
+  return {
+    rows: utterances.map(({ targets }) => targets.length),
+    load(index: number): Sequence {
+      const known = resident.get(index);
+      if (known) return known;
+      const { targets, read } = utterances[index]!;
+      const sequence = { rows: targets.length, input: fuse(read()).data, targets };
+      bytes += sequence.input.byteLength;
+      if (bytes <= RESIDENT_BYTES) resident.set(index, sequence);
+      return sequence;
+    },
+  };
+}
+
+/** A set's sequences with a network's logits in place of their inputs. */
+function logitsOf(network: Network, set: SequenceSet): Sequence[] {
+  const batch = ({ from, to }: FrameRange): Sequence[] => {
+    const sequences = indices(to - from).map((index) => set.load(from + index, 1));
+    return predictLogits(network, sequences).map((input, index) => ({ ...sequences[index]!, input }));
+  };
+  return splitRange({ from: 0, to: set.rows.length }, BATCH).flatMap(batch);
+}
+
+function validator(dev: SequenceSet, columns: readonly string[]): (network: Network) => number {
+  return (network) => {
+    const scored = logitsOf(network, dev).map(({ rows, input, targets }) => ({
+      posteriors: { rate: FRAME_RATE, first: 0, rows, columns, data: posteriors(network, input) },
+      targets,
+    }));
+    const score = frameUaauc(scored);
+    if (score !== null) return score;
+    throw new InputError('The dev part needs both events and time without them. Label more, or move some there.');
+  };
+}
+
+async function addSmoothing(workspace: Workspace, lesson: Lesson, network: Network, { train, dev }: Sets): Promise<Network> {
+  const { recipe, classes, provenance } = lesson;
+  const { cell, bidirectional, output } = recipe.network;
+  const spec = networkSchema.parse({ cell, bidirectional, output, layers: [recipe.frames.smoothing] });
+  const smoother = await trainRound(workspace, lesson, {
+    step: 'Training the smoother',
+    network: createNetwork(spec, outputCount(network), classes.length, new Random(provenance.seed, 'smoother')),
+    set: sequenceSet(logitsOf(network, train)),
+    training: { ...recipe.training, dropout: 0, inputNoise: 0, frozenLayers: 0 },
+    validate: validator(sequenceSet(logitsOf(network, dev)), classes),
+  });
+  return withSmoothing(network, smoother.network);
+}
+
+async function tunedDecoder({ cache }: Workspace, { init }: Lesson, model: Model, dev: readonly FrameItem[]): Promise<Decoder> {
+  const outcome = await frameOutcome(cache, model, dev);
+  const events = outcome.flatMap(({ reference }) => reference);
+  const rules = tuneDecoder(outcome, model.recipe.frames.decoding).classes.map((rule, index) => {
+    const label = model.classes[index + 1]!;
+    const few = events.filter((event) => event.label === label).length < EVENTS_TO_RETUNE;
+    return (few && init?.decoder.classes[init.classes.indexOf(label) - 1]) || rule;
+  });
+  return { classes: rules };
+}
+
+export async function fitFrames(workspace: Workspace, lesson: Lesson, items: Items<FrameItem>): Promise<Fit> {
+  const { recipe, classes, bases, provenance, init } = lesson;
+  const reader = new StreamReader(workspace.cache, recipe, bases);
+  const learnt = await openUtterances(reader, [...items.train, ...items.copies.train], lesson);
+  function* examples(): Generator<Frames[]> {
+    for (const { read } of learnt) yield read();
+  }
+  const moments = init?.moments ?? fitStreamMoments(recipe, examples);
+  const fuse = createFusion(recipe, moments);
+  const sets = { train: fusedSet(learnt, fuse), dev: fusedSet(await openUtterances(reader, items.dev, lesson), fuse) };
+  const { network, learning } = await trainRound(workspace, lesson, {
+    step: 'Training',
+    network: firstNetwork(lesson),
+    set: sets.train,
+    training: recipe.training,
+    validate: validator(sets.dev, classes),
+  });
+  const modelOf = async (chosen: Network): Promise<Model> => {
+    const decoder = defaultDecoder(classes.length - 1);
+    const model = { recipe, classes, bases, moments, classifier: { network: chosen }, decoder, provenance };
+    return { ...model, decoder: await tunedDecoder(workspace, lesson, model, items.dev) };
+  };
+  const plain = await modelOf(network);
+  const choice = { learning, settings: { epochs: learning.bestEpoch } };
+  // An adapted network already holds its smoother.
+  if (recipe.frames.smoothing === 0 || network.spec.smoothing.length > 0) return { model: plain, ...choice };
+  return { model: await modelOf(await addSmoothing(workspace, lesson, network, sets)), unsmoothed: plain, ...choice };
+}
