@@ -8,6 +8,12 @@ export type OptionChecks<Options> = Record<Exclude<keyof Options, keyof RunOptio
 export const path = z.string().min(1);
 export const seed = z.int().optional();
 export const flag = z.boolean().optional();
+export const features = z.string().optional();
+export const sensitivity = z.number().min(0).max(1).optional();
+export const shard = z
+  .strictObject({ index: z.int().min(1), count: z.int().min(1) })
+  .refine(({ index, count }) => index <= count, 'its index is past its count')
+  .optional();
 
 const callback = z.custom((value) => typeof value === 'function', 'expected a function').optional();
 
@@ -22,7 +28,7 @@ const RUN_CHECKS: Record<keyof RunOptions, z.ZodType> = {
 };
 
 /** Throws a `UsageError` for an unknown or ill-typed option, since a misspelt one would give a believable result. */
-export function checkOptions<Options extends RunOptions>(
+export function checkOptions<Options extends object>(
   command: string,
   options: Options,
   checks: OptionChecks<Options>,

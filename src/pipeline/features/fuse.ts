@@ -10,8 +10,14 @@ import { isFaceStream, type Stream } from './streams.js';
 /** Turns a recipe's streams into what its classifier reads. */
 export type Fuse = (streams: readonly Frames[]) => Frames;
 
-function hasPresence(stream: Stream, recipe: Recipe): boolean {
-  return recipe.fusion.presence && isFaceStream(stream);
+/** The name of the column that says where a stream's face is there, if the recipe adds one. */
+function presenceColumn(stream: Stream, recipe: Recipe): string | undefined {
+  return recipe.fusion.presence && isFaceStream(stream) ? `${stream}_present` : undefined;
+}
+
+/** The names of a network's inputs. */
+export function inputColumns(recipe: Recipe): string[] {
+  return streamsOf(recipe).flatMap((stream) => streamColumns(stream, recipe).concat(presenceColumn(stream, recipe) ?? []));
 }
 
 /** How many values of each stream are z-scored: its columns for a network, their functionals for an SVM. */
@@ -23,7 +29,7 @@ export function streamWidths(recipe: Recipe): number[] {
 /** How many of the classifier's inputs each stream gives. */
 export function inputWidths(recipe: Recipe): number[] {
   const widths = streamWidths(recipe);
-  return streamsOf(recipe).map((stream, index) => widths[index]! + Number(hasPresence(stream, recipe)));
+  return streamsOf(recipe).map((stream, index) => widths[index]! + (presenceColumn(stream, recipe) ? 1 : 0));
 }
 
 /** Each stream's moments over training examples, which are read once for each stream. */
@@ -36,7 +42,7 @@ export function fitStreamMoments(recipe: Recipe, examples: () => Iterable<readon
 
 /** Early fusion: z-scores side by side. A frame without the face reads as the training data's mean face. */
 export function createFusion(recipe: Recipe, moments: readonly Moments[]): Fuse {
-  const flags = streamsOf(recipe).map((stream) => hasPresence(stream, recipe) && `${stream}_present`);
+  const flags = streamsOf(recipe).map((stream) => presenceColumn(stream, recipe));
   return (streams) =>
     concatenate(
       streams.map((stream, index) => {

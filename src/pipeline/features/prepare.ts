@@ -8,7 +8,7 @@ import { readSamples } from '../../media/samples.js';
 import type { PatchOptions } from '../../video/patch.js';
 import { Cache, type CacheSettings } from '../cache/cache.js';
 import { cachedFrames, openFrames } from '../cache/frames.js';
-import type { TrackedRecording } from '../faces/track.js';
+import type { TrackedRecording } from '../faces/stored.js';
 import { type Variant, variantKey, variantSamples, variantSpeed } from './variants.js';
 import { type Samples, voiceFrames } from './voice.js';
 

@@ -8,7 +8,7 @@ import type { FaceTracks, Participant } from '../../video/tracks.js';
 import type { Cache } from '../cache/cache.js';
 import { cachedFrames, openFrames, type StoredFrames } from '../cache/frames.js';
 import { openTracks } from '../faces/open.js';
-import type { TrackedRecording } from '../faces/track.js';
+import type { TrackedRecording } from '../faces/stored.js';
 import { streamsOf } from '../recipes/resolve.js';
 import type { Recipe } from '../recipes/schema.js';
 import type { Turn } from './casting.js';
@@ -97,7 +97,7 @@ export class StreamReader {
     if (!tracked) return faces;
     const tracks = openTracks(this.cache, tracked);
     for (const participant of tracks.participants) {
-      const key = this.cache.key(this.settings.get(stream), tracked.keys.points, participant.id);
+      const key = this.cache.key(this.settings.get(stream), tracked.keys, participant);
       const stored = await cachedFrames(this.cache, key, () => this.measure(stream, tracks, participant));
       const centre = this.recipe.fusion.centre ? centring(stored) : undefined;
       faces.set(participant.id, (range) => {

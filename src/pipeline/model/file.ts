@@ -3,6 +3,7 @@ import { mkdir, open, readFile, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { fileError, InputError, UsageError } from '../../core/errors.js';
 import { packagePath } from '../../core/package.js';
+import { writeAtomically } from '../batch/staging.js';
 import type { Cache } from '../cache/cache.js';
 import { decodeModel, encodeModel } from './format.js';
 import type { Model } from './model.js';
@@ -46,10 +47,7 @@ export async function checkModelTarget(path: string): Promise<void> {
 /** Writes a model file: all of it, or nothing. */
 export async function saveModel(model: Model, path: string): Promise<void> {
   await checkModelTarget(path);
-  const { default: writeFileAtomic } = await import('write-file-atomic');
-  await writeFileAtomic(path, encodeModel(model)).catch((error: unknown) => {
-    throw fileError(path, error);
-  });
+  await writeAtomically(path, encodeModel(model));
 }
 
 /** The face model that a model was trained with, as a file that lasts for this run; absent for the built-in mesh. */
@@ -57,7 +55,6 @@ export async function faceModelOf({ faceModel }: Model, cache: Cache): Promise<s
   if (!faceModel) return undefined;
   const path = join(cache.runFolder, `${cache.key(faceModel)}.task`);
   cache.store.prepare(cache.runFolder);
-  const { default: writeFileAtomic } = await import('write-file-atomic');
-  if (!existsSync(path)) await writeFileAtomic(path, Buffer.from(faceModel));
+  if (!existsSync(path)) await writeAtomically(path, faceModel);
   return path;
 }

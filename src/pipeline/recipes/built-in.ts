@@ -24,3 +24,9 @@ const sewa: RecipeChanges = {
 export const BUILT_IN_RECIPES: ReadonlyMap<string, RecipeChanges> = new Map(Object.entries({ avic, sewa }));
 
 export const DEFAULT_RECIPE = 'avic';
+
+/** What changes in a model's own recipe when it is adapted to a few labelled minutes. */
+export const ADAPTATION: RecipeChanges = {
+  training: { rate: 0.001, schedule: 'constant', epochs: 40, patience: 8, batch: 8 },
+  augment: { copies: 0 },
+};

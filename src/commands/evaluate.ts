@@ -1,0 +1,39 @@
+import { z } from 'zod';
+import { UsageError } from '../core/errors.js';
+import { SPLITS, type Split } from '../corpus/corpus.js';
+import { readCorpus } from '../corpus/manifest.js';
+import { runAgreement } from '../pipeline/experiments/agreement.js';
+import { runEvaluation } from '../pipeline/experiments/evaluation.js';
+import { faceModelOf, loadModel } from '../pipeline/model/file.js';
+import type { Results } from '../pipeline/results.js';
+import { withWorkspace } from '../pipeline/workspace.js';
+import { checkOptions, path, sensitivity } from './options.js';
+import { CORPUS_CHECKS, type CorpusOptions, DEFAULT_SEED, publish, REPORT_CHECKS, type ReportOptions } from './study.js';
+
+export interface EvaluateOptions extends CorpusOptions, ReportOptions {
+  /** A model file. Default: the bundled one. */
+  readonly model?: string;
+  /** A second corpus, whose labels are scored in place of a model's: the agreement between two annotators. */
+  readonly against?: string;
+  /** Default: the test part or, in a corpus without one, the recordings that the model was not trained on. */
+  readonly split?: Split | 'all';
+  /** From 0, for few events, to 1, for many. Default: 0.5. */
+  readonly sensitivity?: number;
+}
+
+/** Scores a model, or another set of labels, against a corpus's labels, with intervals. */
+export async function evaluate(options: EvaluateOptions): Promise<Results> {
+  const own = { model: path.optional(), against: path.optional(), split: z.enum([...SPLITS, 'all']).optional(), sensitivity };
+  checkOptions('evaluate', options, { ...CORPUS_CHECKS, ...REPORT_CHECKS, ...own });
+  const { against, noiseSnr, seed = DEFAULT_SEED } = options;
+  const ofModels = (['model', 'split', 'sensitivity', 'noiseSnr'] as const).find((key) => options[key] !== undefined);
+  if (against !== undefined && ofModels) throw new UsageError(`evaluate: "${ofModels}" does not go with "against", which compares labels.`);
+  const corpus = readCorpus(options.corpus);
+  return withWorkspace(options, async (workspace) => {
+    if (against !== undefined)
+      return publish('evaluate', options, { corpus }, await runAgreement(workspace, corpus, readCorpus(against), seed));
+    const model = await loadModel(options.model ?? 'bundled');
+    const study = { workspace, corpus, recipe: model.recipe, seed, noiseSnr, faceModel: await faceModelOf(model, workspace.cache) };
+    return publish('evaluate', options, study, await runEvaluation(study, { ...options, model }));
+  });
+}

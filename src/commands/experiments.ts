@@ -1,0 +1,102 @@
+// The commands that train several models on a corpus and give one table.
+import { z } from 'zod';
+import { runAblation } from '../pipeline/experiments/ablation.js';
+import { runComparison, runCrossLingual } from '../pipeline/experiments/architectures.js';
+import { runCrossValidation } from '../pipeline/experiments/cross-validation.js';
+import type { Findings } from '../pipeline/experiments/findings.js';
+import { type Grid, runSearch } from '../pipeline/experiments/grid.js';
+import type { Study } from '../pipeline/experiments/trials.js';
+import { DEFAULT_RECIPE } from '../pipeline/recipes/built-in.js';
+import type { Results } from '../pipeline/results.js';
+import { withWorkspace } from '../pipeline/workspace.js';
+import { checkOptions, features, path, shard } from './options.js';
+import { openStudy, publish, REPORT_CHECKS, type ReportOptions, requireFrames, type ShardOptions, STUDY_CHECKS, type StudyOptions } from './study.js';
+
+export interface ExperimentOptions extends StudyOptions, ReportOptions {}
+
+interface OneFeatureSet {
+  /** Streams joined by `+`, such as `audio+shape`. Default: the recipe's. */
+  readonly features?: string;
+}
+
+export interface AblateOptions extends ExperimentOptions, ShardOptions {
+  /** The rows, such as `['audio', 'audio+shape']`. Default: all seven combinations of audio, shape and appear. */
+  readonly features?: readonly string[];
+}
+
+export interface CompareOptions extends ExperimentOptions {
+  /** The columns, such as `['audio', 'audio+shape']`. Default: the recipe's features. */
+  readonly features?: readonly string[];
+}
+
+export interface SearchOptions extends ExperimentOptions, ShardOptions, OneFeatureSet, Grid {}
+
+export interface CrosslingualOptions extends ExperimentOptions, OneFeatureSet {
+  /** Default: every value of the corpus's `language` column. */
+  readonly languages?: readonly string[];
+}
+
+export interface CrossvalidateOptions extends ExperimentOptions, OneFeatureSet {
+  /** Default: 5. */
+  readonly folds?: number;
+  /** A model file, or `bundled`, to adapt in each fold. */
+  readonly init?: string;
+}
+
+const CHECKS = { ...STUDY_CHECKS, ...REPORT_CHECKS };
+const DETECTION_RECIPE = 'sewa';
+
+function listOf(item: z.ZodType): z.ZodType {
+  return z.array(item).min(1).optional();
+}
+
+function experiment(
+  name: string,
+  options: ExperimentOptions & { readonly features?: string | readonly string[] },
+  fallback: string,
+  run: (study: Study) => Promise<Findings>,
+): Promise<Results> {
+  return withWorkspace(options, async (workspace) => {
+    const changes = typeof options.features === 'string' ? { features: options.features } : undefined;
+    const study = await openStudy(workspace, options, fallback, changes);
+    return publish(name, options, study, await run(study));
+  });
+}
+
+function detectionExperiment(name: string, options: Parameters<typeof experiment>[1], run: (study: Study) => Promise<Findings>): Promise<Results> {
+  return experiment(name, options, DETECTION_RECIPE, (study) => {
+    requireFrames(name, study.recipe);
+    return run(study);
+  });
+}
+
+/** Trains and scores each combination of audio, shape and appear: with a network and, for segments, an SVM. */
+export async function ablate(options: AblateOptions): Promise<Results> {
+  checkOptions('ablate', options, { ...CHECKS, shard, features: listOf(z.string()) });
+  return experiment('ablate', options, DEFAULT_RECIPE, (study) => runAblation(study, options.features));
+}
+
+/** Trains a detector for each topology and learning rate, chooses on dev, and scores the best on test. */
+export async function search(options: SearchOptions): Promise<Results> {
+  const grid = { cells: listOf(z.int().min(1)), layers: listOf(z.int().min(1).max(8)), rates: listOf(z.number().positive()) };
+  checkOptions('search', options, { ...CHECKS, shard, features, ...grid });
+  return detectionExperiment('search', options, (study) => runSearch(study, options));
+}
+
+/** Trains and scores a BLSTM, an LSTM and a GRU, each with and without its smoothing network. */
+export async function compare(options: CompareOptions): Promise<Results> {
+  checkOptions('compare', options, { ...CHECKS, features: listOf(z.string()) });
+  return detectionExperiment('compare', options, (study) => runComparison(study, options.features));
+}
+
+/** The table of `compare` within each language, and from each language to each other. */
+export async function crosslingual(options: CrosslingualOptions): Promise<Results> {
+  checkOptions('crosslingual', options, { ...CHECKS, features, languages: listOf(z.string()) });
+  return detectionExperiment('crosslingual', options, (study) => runCrossLingual(study, options.languages));
+}
+
+/** Scores every recording once, with a model that was trained without its speakers. */
+export async function crossvalidate(options: CrossvalidateOptions): Promise<Results> {
+  checkOptions('crossvalidate', options, { ...CHECKS, features, folds: z.int().min(2).optional(), init: path.optional() });
+  return experiment('crossvalidate', options, DETECTION_RECIPE, (study) => runCrossValidation(study, options.folds ?? 5));
+}

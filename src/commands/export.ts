@@ -1,0 +1,18 @@
+import { z } from 'zod';
+import { writeAtomically } from '../pipeline/batch/staging.js';
+import { loadModel } from '../pipeline/model/file.js';
+import { modelToOnnx } from '../pipeline/model/onnx.js';
+import { checkOptions, path } from './options.js';
+
+export interface ExportOptions {
+  /** A model file, or `bundled`. */
+  readonly model: string;
+  /** The file to write. Its name ends in `.onnx`. */
+  readonly out: string;
+}
+
+/** Writes a model's z-scores and network as ONNX. This is the command `export`. */
+export async function exportModel(options: ExportOptions): Promise<void> {
+  checkOptions('export', options, { model: path, out: z.string().regex(/\.onnx$/i, 'its name must end in .onnx') });
+  await writeAtomically(options.out, modelToOnnx(await loadModel(options.model), options.model));
+}

@@ -1,0 +1,64 @@
+import { readFile } from 'node:fs/promises';
+import { z } from 'zod';
+import { carveDev, type Partition, partition, withoutSplit } from '../corpus/partition.js';
+import { groundOf, notesOf, type Study } from '../pipeline/experiments/trials.js';
+import { needsOf } from '../pipeline/features/reader.js';
+import { checkModelTarget, saveModel } from '../pipeline/model/file.js';
+import { DEFAULT_RECIPE } from '../pipeline/recipes/built-in.js';
+import type { Recipe } from '../pipeline/recipes/schema.js';
+import type { Learning } from '../pipeline/results.js';
+import { fitModel, fitRequest } from '../pipeline/training/fit.js';
+import { type Summary, summarise } from '../pipeline/training/summary.js';
+import { withWorkspace } from '../pipeline/workspace.js';
+import { checkOptions, features, flag, path } from './options.js';
+import { openStudy, STUDY_CHECKS, type StudyOptions } from './study.js';
+
+export interface TrainOptions extends StudyOptions {
+  /** The model file to write. It replaces nothing but another model. */
+  readonly out: string;
+  /** Streams joined by `+`, such as `audio+shape`. Default: the recipe's. */
+  readonly features?: string;
+  /** Default: the recipe's. */
+  readonly classifier?: Recipe['classifier'];
+  /** A model file, or `bundled`, to adapt. Its recipe is used. */
+  readonly init?: string;
+  /** Sets no speakers aside for testing, in a corpus without a `split` column. With `init`, none ever are. */
+  readonly all?: boolean;
+}
+
+export interface TrainResult {
+  readonly classes: readonly string[];
+  readonly recipe: Recipe;
+  /** The counts of train and dev. */
+  readonly data: Summary;
+  /** A network's loss and dev score in each epoch. */
+  readonly learning?: Learning;
+  /** What was chosen on dev: `epochs` or `C`. */
+  readonly settings: Readonly<Record<string, number>>;
+  readonly notes: readonly string[];
+}
+
+function trainingParts({ corpus, seed, init }: Study, all = false): Partition {
+  if (!corpus.rows.some((row) => row.split) && (all || init))
+    return { ...carveDev(withoutSplit(corpus).recordings, { seed }), test: [], sharedSpeakers: [] };
+  const parts = partition(corpus, { seed });
+  const held = parts.test.length > 0 ? [`Recordings kept back for "evaluate": ${parts.test.length}.`] : [];
+  return { ...parts, test: [], notes: [...parts.notes, ...held] };
+}
+
+/** Trains a model on a corpus, and writes one file with everything needed to apply it. No test recording is opened. */
+export async function train(options: TrainOptions): Promise<TrainResult> {
+  const classifier = z.enum(['network', 'svm']).optional();
+  checkOptions('train', options, { ...STUDY_CHECKS, out: path, features, classifier, init: path.optional(), all: flag });
+  return withWorkspace(options, async (workspace) => {
+    const study = await openStudy(workspace, options, DEFAULT_RECIPE, { features: options.features, classifier: options.classifier });
+    await checkModelTarget(options.out);
+    const { recipe, seed, init, faceModel } = study;
+    const withFaces = needsOf([recipe]).faces !== undefined;
+    const { parts, dataset, bases } = await groundOf(study, trainingParts(study, options.all), [recipe]);
+    const { model, learning, settings } = await fitModel(workspace, fitRequest(recipe, dataset, bases, seed, init));
+    await saveModel({ ...model, faceModel: withFaces && faceModel ? await readFile(faceModel) : undefined }, options.out);
+    const data = summarise(dataset, recipe, withFaces);
+    return { classes: model.classes, recipe, data, learning, settings, notes: notesOf(study, [parts]) };
+  });
+}
