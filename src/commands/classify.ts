@@ -1,22 +1,34 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { UsageError } from '../core/errors.js';
 import { readCorpus } from '../corpus/manifest.js';
 import { type Classified, classifyCorpus } from '../pipeline/applying/classification.js';
+import { writeAtomically } from '../pipeline/batch/staging.js';
 import { whiteNoise } from '../pipeline/features/variants.js';
 import { loadModel } from '../pipeline/model/file.js';
 import { withWorkspace } from '../pipeline/workspace.js';
+import { classificationCsv } from '../report/classification.js';
 import { checkOptions, path } from './options.js';
 import { CORPUS_CHECKS, type CorpusOptions, DEFAULT_SEED } from './study.js';
 
 export interface ClassifyOptions extends CorpusOptions {
   /** A model file. Default: the bundled one. */
   readonly model?: string;
+  /** A CSV file to write. It must be new, since someone may have corrected the labels in an earlier one. */
+  readonly out?: string;
 }
 
 /** A class and scores for each span of a corpus, in its order. Rows need no label. */
 export async function classify(options: ClassifyOptions): Promise<Classified[]> {
-  checkOptions('classify', options, { ...CORPUS_CHECKS, model: path.optional() });
-  const { noiseSnr, seed = DEFAULT_SEED } = options;
+  checkOptions('classify', options, { ...CORPUS_CHECKS, model: path.optional(), out: path.optional() });
+  const { noiseSnr, seed = DEFAULT_SEED, out } = options;
   const model = await loadModel(options.model ?? 'bundled');
   const corpus = readCorpus(options.corpus);
   for (const note of corpus.notes) options.onMessage?.(note);
-  return withWorkspace(options, (workspace) => classifyCorpus(workspace, corpus, model, whiteNoise(noiseSnr, seed)));
+  const rows = await withWorkspace(options, (workspace) => classifyCorpus(workspace, corpus, model, whiteNoise(noiseSnr, seed)));
+  if (out === undefined) return rows;
+  const csv = classificationCsv(rows);
+  if (existsSync(out) && !['', csv].includes(readFileSync(out, 'utf8')))
+    throw new UsageError(`${out}: holds other labels, and is left as it is. Remove it or choose another name.`);
+  await writeAtomically(out, csv);
+  return rows;
 }

@@ -15,7 +15,7 @@ export const shard = z
   .refine(({ index, count }) => index <= count, 'its index is past its count')
   .optional();
 
-const callback = z.custom((value) => typeof value === 'function', 'expected a function').optional();
+export const callback = z.custom((value) => typeof value === 'function', 'expected a function').optional();
 
 const RUN_CHECKS: Record<keyof RunOptions, z.ZodType> = {
   jobs: z.int().min(1).optional(),

@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { indices } from '../../core/collections.js';
 import { fileError, InputError } from '../../core/errors.js';
 import { Random } from '../../core/random.js';
 import type { Progress } from '../../core/tasks.js';
 import { csvText } from '../../corpus/csv.js';
+import { writeAtomically } from '../batch/staging.js';
 import { recordScript } from './recording.js';
 import { DEMO_CLASSES, writeScript } from './script.js';
 
@@ -41,7 +41,7 @@ export async function generateDemoCorpus(folder: string, options: DemoCorpusOpti
       );
       onProgress?.({ step: 'Drawing the synthetic corpus', done: index + 1, total: speakers });
     }
-    await writeFileAtomic(labels, csvText(rows));
+    await writeAtomically(labels, csvText(rows));
     return labels;
   } catch (error) {
     throw fileError(folder, error);

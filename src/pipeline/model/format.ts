@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { decoderSchema } from '../../classify/decoding/decoder.js';
 import { networkSchema } from '../../classify/network/spec.js';
 import { checkNetwork } from '../../classify/network/weights.js';
-import { svmModelSchema, svmScores } from '../../classify/svm/svm.js';
+import { checkSvm, svmModelSchema } from '../../classify/svm/svm.js';
 import { sum } from '../../core/collections.js';
 import { InputError, messageOf } from '../../core/errors.js';
 import { GARBAGE } from '../../core/events.js';
@@ -98,8 +98,8 @@ function checkModel({ recipe, classes, classifier, decoder, window }: Model): vo
     if (!holds) throw new Error(`its ${part} does not fit its recipe and classes`);
   };
   if ('svm' in classifier) {
-    const [scores] = svmScores(classifier.svm, { shape: [1, inputs], data: new Float32Array(inputs) });
-    expect(recipe.classifier === 'svm' && scores?.length === classes.length && scores.every(Number.isFinite), 'SVM');
+    checkSvm(classifier.svm, inputs);
+    expect(recipe.classifier === 'svm' && classifier.svm.classes === classes.length, 'SVM');
   } else {
     const { network } = classifier;
     checkNetwork(network);

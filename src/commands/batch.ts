@@ -1,0 +1,45 @@
+// What the commands that work through many files share.
+import { z } from 'zod';
+import { UsageError } from '../core/errors.js';
+import type { Shard } from '../pipeline/batch/shard.js';
+import { loadModel } from '../pipeline/model/file.js';
+import type { Model } from '../pipeline/model/model.js';
+import type { RunOptions } from '../pipeline/workspace.js';
+import { type OptionChecks, path, shard } from './options.js';
+
+export interface BatchOptions extends RunOptions {
+  /** Files, folders or globs. */
+  readonly inputs?: readonly string[];
+  /** A text file with a further input on each line. */
+  readonly list?: string;
+  /** Does only this share of the inputs. */
+  readonly shard?: Shard;
+}
+
+/** An input that could not be done. It spares the others. */
+export interface Failure {
+  readonly input: string;
+  /** One line that names the input and the cause. */
+  readonly failure: string;
+}
+
+export const BATCH_CHECKS: OptionChecks<BatchOptions> = { inputs: z.array(path).optional(), list: path.optional(), shard };
+
+export function requireInputs(command: string, { inputs = [], list }: BatchOptions): readonly string[] {
+  if (inputs.length === 0 && list === undefined) throw new UsageError(`${command} needs a file, a folder or a list.`);
+  return inputs;
+}
+
+/** A model file and the fingerprint of its content. */
+export interface ModelReference {
+  readonly path: string;
+  readonly fingerprint: string;
+}
+
+let last: { fingerprint: string; model: Model } | undefined;
+
+/** Loads a batch's model once on each thread. */
+export async function batchModel({ path, fingerprint }: ModelReference): Promise<Model> {
+  if (last?.fingerprint !== fingerprint) last = { fingerprint, model: await loadModel(path) };
+  return last.model;
+}

@@ -1,0 +1,57 @@
+import { z } from 'zod';
+import { UsageError } from '../core/errors.js';
+import { runBatch } from '../pipeline/batch/batch.js';
+import { listInputs } from '../pipeline/batch/inputs.js';
+import { buildId } from '../pipeline/cache/values.js';
+import { modelPath } from '../pipeline/model/file.js';
+import { withWorkspace } from '../pipeline/workspace.js';
+import { EVENT_FORMATS, type EventFormat } from '../report/events/formats.js';
+import { BATCH_CHECKS, type BatchOptions, batchModel, type Failure, requireInputs } from './batch.js';
+import { type DetectOutput, detectTask } from './detect-job.js';
+import { callback, checkOptions, flag, path, sensitivity } from './options.js';
+
+export interface DetectOptions extends BatchOptions {
+  /** A model file. Default: the bundled one. */
+  readonly model?: string;
+  /** From 0, for few events, to 1, for many. Default: 0.5. */
+  readonly sensitivity?: number;
+  /** Skips the faces. */
+  readonly audioOnly?: boolean;
+  /** A folder for each input's files, which are named after it. A stopped run resumes from it. */
+  readonly out?: string;
+  /** The files to write. Default: `csv` with `out`, and none without. */
+  readonly formats?: readonly EventFormat[];
+  /** Also writes each class's posterior for every 10 ms. */
+  readonly posteriors?: boolean;
+  /** Takes each result as it is ready, in the inputs' order. Without `out`, its files last until this returns. */
+  readonly onResult?: (result: DetectResult) => void | Promise<void>;
+}
+
+/** The events of one input, what was missing in it, and the files written for it; or why there are none. */
+export type DetectResult = (DetectOutput & { readonly input: string; readonly files: readonly string[]; readonly failure?: undefined }) | Failure;
+
+/** Finds the events in each input. One that fails gives a result with `failure`, and spares the rest. */
+export async function detect(options: DetectOptions): Promise<DetectResult[]> {
+  const formatNames = z.array(z.enum(Object.keys(EVENT_FORMATS))).optional();
+  const own = { model: path.optional(), sensitivity, audioOnly: flag, out: path.optional(), formats: formatNames };
+  checkOptions('detect', options, { ...BATCH_CHECKS, ...own, posteriors: flag, onResult: callback });
+  const { out, shard, list, posteriors = false, formats = out === undefined ? [] : ['csv'] } = options;
+  if (out === undefined && !options.onResult && (posteriors || formats.length > 0))
+    throw new UsageError('detect: files need "out", or "onResult" to read them.');
+  const inputs = await listInputs(requireInputs('detect', options), { list });
+  return withWorkspace(options, async (workspace) => {
+    const file = modelPath(options.model ?? 'bundled');
+    const model = { path: file, fingerprint: await workspace.cache.fingerprint(file) };
+    await batchModel(model);
+    const settings = { model, formats, posteriors, sensitivity: options.sensitivity, audioOnly: options.audioOnly };
+    const key = [buildId(), { ...settings, model: model.fingerprint }];
+    const results: DetectResult[] = [];
+    for await (const done of runBatch(workspace, inputs, { step: 'Detecting', task: detectTask, settings, key, out, shard })) {
+      const input = done.input.path;
+      const result = done.failure === undefined ? { input, ...done.output, files: done.files } : { input, failure: done.failure };
+      await options.onResult?.(result);
+      results.push(result);
+    }
+    return results;
+  });
+}

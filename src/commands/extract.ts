@@ -1,0 +1,85 @@
+import { createReadStream, statSync } from 'node:fs';
+import { extname } from 'node:path';
+import { z } from 'zod';
+import { UsageError } from '../core/errors.js';
+import { runBatch } from '../pipeline/batch/batch.js';
+import { listInputs } from '../pipeline/batch/inputs.js';
+import { writeAtomically } from '../pipeline/batch/staging.js';
+import { buildId } from '../pipeline/cache/values.js';
+import { isFaceStream, parseFeatureSet } from '../pipeline/features/streams.js';
+import { modelPath } from '../pipeline/model/file.js';
+import { type Workspace, withWorkspace } from '../pipeline/workspace.js';
+import { FEATURE_FORMATS, type FeatureFormat } from '../report/features/formats.js';
+import { BATCH_CHECKS, type BatchOptions, batchModel, type Failure, requireInputs } from './batch.js';
+import { type ExtractSettings, extractTask } from './extract-job.js';
+import { callback, checkOptions, path } from './options.js';
+
+export interface ExtractOptions extends BatchOptions {
+  /** Any of `audio`, `compare`, `mel`, `landmarks`, `shape`, `appear` and `pose`, joined by `+`. */
+  readonly features: string;
+  /** A model file whose Shape and Appear bases are used. Without it, they are fitted to each input. */
+  readonly model?: string;
+  /** A `face_landmarker.task` or `.tflite` file to use in place of the built-in mesh. */
+  readonly faceModel?: string;
+  /** For one input, a file whose ending is a format. Otherwise a folder, with a file for each input. */
+  readonly out?: string;
+  /** Default: the ending of `out`, or `csv`. */
+  readonly format?: FeatureFormat;
+  /** Takes each result as it is ready, in the inputs' order. Without `out`, its file lasts until this returns. */
+  readonly onResult?: (result: ExtractResult) => void | Promise<void>;
+}
+
+/** The file with one input's features, or why there is none. */
+export type ExtractResult = { readonly input: string; readonly file: string; readonly failure?: undefined } | Failure;
+
+/** The format that a path names, unless it is a folder. */
+function formatOf(out: string | undefined): FeatureFormat | undefined {
+  if (out === undefined || statSync(out, { throwIfNoEntry: false })?.isDirectory()) return undefined;
+  const ending = extname(out).slice(1).toLowerCase();
+  return Object.hasOwn(FEATURE_FORMATS, ending) ? (ending as FeatureFormat) : undefined;
+}
+
+async function settingsOf({ cache, onMessage }: Workspace, options: ExtractOptions, format: FeatureFormat): Promise<ExtractSettings> {
+  const streams = parseFeatureSet(options.features);
+  const fitted = streams.filter((stream) => stream === 'shape' || stream === 'appear');
+  if (options.model === undefined) {
+    if (fitted.length > 0) onMessage?.(`Without --model, ${fitted.join(' and ')} are fitted to each input and differ in meaning between inputs.`);
+    return { streams, format, faceModel: options.faceModel };
+  }
+  const file = modelPath(options.model);
+  const model = { path: file, fingerprint: await cache.fingerprint(file) };
+  const { bases } = await batchModel(model);
+  const lacking = fitted.find((stream) => !bases[stream]);
+  if (lacking) throw new UsageError(`${options.model}: was trained without ${lacking}, so it has no basis for it.`);
+  return { streams, format, model, faceModel: options.faceModel };
+}
+
+/** Writes the features of each input. One that fails gives a result with `failure`, and spares the rest. */
+export async function extract(options: ExtractOptions): Promise<ExtractResult[]> {
+  const formatName = z.enum(Object.keys(FEATURE_FORMATS)).optional();
+  const own = { features: z.string(), model: path.optional(), faceModel: path.optional(), out: path.optional(), format: formatName };
+  checkOptions('extract', options, { ...BATCH_CHECKS, ...own, onResult: callback });
+  const { shard, list } = options;
+  const named = formatOf(options.out);
+  const [single, out] = named ? [options.out, undefined] : [undefined, options.out];
+  const { format = named ?? 'csv' } = options;
+  if (named && named !== format) throw new UsageError(`extract: ${single} is no name for a file in the format ${format}.`);
+  if (options.out === undefined && !options.onResult) throw new UsageError('extract needs "out", or "onResult" to read the files.');
+  const stills = parseFeatureSet(options.features).every(isFaceStream);
+  const inputs = await listInputs(requireInputs('extract', options), { list, stills });
+  if (single && inputs.length > 1) throw new UsageError(`extract: ${inputs.length} inputs do not fit in ${single}. Name a folder.`);
+  return withWorkspace(options, async (workspace) => {
+    const settings = await settingsOf(workspace, options, format);
+    const faceModel = settings.faceModel && (await workspace.cache.fingerprint(settings.faceModel));
+    const key = [buildId(), { ...settings, model: settings.model?.fingerprint, faceModel }];
+    const results: ExtractResult[] = [];
+    for await (const done of runBatch(workspace, inputs, { step: 'Extracting', task: extractTask, settings, key, out, shard })) {
+      const input = done.input.path;
+      if (single && done.failure === undefined) await writeAtomically(single, createReadStream(done.files[0]!));
+      const result = done.failure === undefined ? { input, file: single ?? done.files[0]! } : { input, failure: done.failure };
+      await options.onResult?.(result);
+      results.push(result);
+    }
+    return results;
+  });
+}

@@ -1,0 +1,33 @@
+export type { Failure } from './commands/batch.js';
+export { type CacheStatus, clearCache, showCache } from './commands/cache.js';
+export { type ClassifyOptions, classify } from './commands/classify.js';
+export { type CorpusCheckOptions, corpusCheck } from './commands/corpus-check.js';
+export { type CorpusImportOptions, corpusImport } from './commands/corpus-import.js';
+export { type CorpusSplitOptions, corpusSplit } from './commands/corpus-split.js';
+export { type DemoOptions, demo } from './commands/demo.js';
+export { type DetectOptions, type DetectResult, detect } from './commands/detect.js';
+export { type EvaluateOptions, evaluate } from './commands/evaluate.js';
+export {
+  type AblateOptions,
+  ablate,
+  type CompareOptions,
+  type CrosslingualOptions,
+  type CrossvalidateOptions,
+  compare,
+  crosslingual,
+  crossvalidate,
+  type SearchOptions,
+  search,
+} from './commands/experiments.js';
+export { type ExportOptions, exportModel } from './commands/export.js';
+export { type ExtractOptions, type ExtractResult, extract } from './commands/extract.js';
+export { type RecipeOptions, recipe } from './commands/recipe.js';
+export { type TrainOptions, type TrainResult, train } from './commands/train.js';
+export { InputError, UsageError } from './core/errors.js';
+export type { VocalEvent } from './core/events.js';
+export type { Progress } from './core/tasks.js';
+export { enableFastKernels } from './kernels/variant.js';
+export type { Classified } from './pipeline/applying/classification.js';
+export type { Recipe, RecipeChanges } from './pipeline/recipes/schema.js';
+export { type Results, readResults } from './pipeline/results.js';
+export type { RunOptions } from './pipeline/workspace.js';

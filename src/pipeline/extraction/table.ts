@@ -1,0 +1,23 @@
+import type { Frames } from '../../core/frames.js';
+
+/** Consecutive rows of a table of features. */
+export interface FeatureBlock {
+  /** Each row's time, in seconds. */
+  readonly times: Float64Array;
+  /** Whose face each row is of, or an empty text where nobody is in view. Absent when no face feature was asked for. */
+  readonly participants?: readonly string[];
+  /** Row after row. The face columns of a row without a participant are zeros. */
+  readonly values: Float32Array;
+}
+
+export interface FeatureTable {
+  /** The names of `values`, without time and participant. */
+  readonly columns: readonly string[];
+  readonly hasParticipants: boolean;
+  readonly blocks: AsyncIterable<FeatureBlock> | Iterable<FeatureBlock>;
+}
+
+/** Frames as rows that begin with their time. */
+export function blockOf({ first, rows, rate, data }: Frames): FeatureBlock {
+  return { times: Float64Array.from({ length: rows }, (_, row) => (first + row) / rate), values: data };
+}
