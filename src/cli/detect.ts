@@ -13,7 +13,8 @@ async function runDetect(inputs: string[], flags: DetectFlags, command: Command)
   const countInputs = async (): Promise<number> => (await listInputs(inputs, { list: flags.list })).length;
   if (slurm) return submitToSlurm(command, await countInputs());
   const printing = flags.out === undefined;
-  if (printing && flags.posteriors && (await countInputs()) > 1) throw new UsageError('The posteriors of several inputs need --out.');
+  if (printing && flags.posteriors && (await countInputs()) > 1)
+    throw new UsageError('The posteriors of several inputs need --out.');
   const { detect } = await import('../commands/detect.js');
   const { EVENT_HEADER, eventRows } = await import('../report/events/formats.js');
   let header = EVENT_HEADER;

@@ -2,7 +2,18 @@ import type { Command } from 'commander';
 import type { AblateOptions, SearchOptions } from '../commands/experiments.js';
 import { DEFAULT_RECIPE } from '../pipeline/recipes/built-in.js';
 import { addClusterOptions, submitToSlurm } from './cluster.js';
-import { count, FEATURES_FLAG, list, number, numbers, withCorpusFlags, withExamples, withRecipeFlags, withReportFlags, withRunFlags } from './flags.js';
+import {
+  count,
+  FEATURES_FLAG,
+  list,
+  number,
+  numbers,
+  withCorpusFlags,
+  withExamples,
+  withRecipeFlags,
+  withReportFlags,
+  withRunFlags,
+} from './flags.js';
 import { type ReportFlags, report } from './results.js';
 
 const library = (): Promise<typeof import('../commands/experiments.js')> => import('../commands/experiments.js');
@@ -15,7 +26,10 @@ async function runAblate(corpus: string, flags: AblateOptions & ReportFlags, com
   if (!flags.slurm) return report({ ...flags, corpus }, (await library()).ablate);
   const { resolveRecipe } = await import('../pipeline/recipes/resolve.js');
   const { ablationRecipes } = await import('../pipeline/experiments/ablation.js');
-  return submitToSlurm(command, ablationRecipes(resolveRecipe(flags.recipe ?? DEFAULT_RECIPE, flags.set), flags.features).length);
+  return submitToSlurm(
+    command,
+    ablationRecipes(resolveRecipe(flags.recipe ?? DEFAULT_RECIPE, flags.set), flags.features).length,
+  );
 }
 
 async function runSearch(corpus: string, flags: SearchOptions & ReportFlags, command: Command): Promise<void> {
@@ -27,7 +41,9 @@ async function runSearch(corpus: string, flags: SearchOptions & ReportFlags, com
 
 export function register(program: Command): void {
   withExamples(
-    addClusterOptions(experiment(program, 'ablate', 'score each combination of audio, shape and appear', DEFAULT_RECIPE))
+    addClusterOptions(
+      experiment(program, 'ablate', 'score each combination of audio, shape and appear', DEFAULT_RECIPE),
+    )
       .option('--features <sets>', 'only these rows, such as audio,audio+shape', list)
       .action(runAblate),
     'ablate corpus.csv --recipe avic --noise-snr=-10 --out results',

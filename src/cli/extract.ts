@@ -5,12 +5,18 @@ import { addClusterOptions, type ClusterFlags, submitToSlurm } from './cluster.j
 import { fail, printFile, type RunFlags, runOptions } from './context.js';
 import { FACE_MODEL_FLAG, LIST_FLAG, withExamples, withRunFlags } from './flags.js';
 
-async function runExtract(inputs: string[], flags: ExtractOptions & RunFlags & ClusterFlags, command: Command): Promise<void> {
+async function runExtract(
+  inputs: string[],
+  flags: ExtractOptions & RunFlags & ClusterFlags,
+  command: Command,
+): Promise<void> {
   const { slurm, slurmTasks, sbatch, ...options } = flags;
   const { listInputs } = await import('../pipeline/batch/inputs.js');
-  const countInputs = async (): Promise<number> => (await listInputs(inputs, { list: flags.list, stills: true })).length;
+  const countInputs = async (): Promise<number> =>
+    (await listInputs(inputs, { list: flags.list, stills: true })).length;
   if (slurm) return submitToSlurm(command, await countInputs());
-  if (flags.out === undefined && (await countInputs()) > 1) throw new UsageError('The features of several inputs need --out, a folder.');
+  if (flags.out === undefined && (await countInputs()) > 1)
+    throw new UsageError('The features of several inputs need --out, a folder.');
   const { extract } = await import('../commands/extract.js');
   const onResult = async (result: ExtractResult): Promise<void> => {
     if (result.failure !== undefined) fail(result.failure);
@@ -28,7 +34,7 @@ export function register(program: Command): void {
     .option('--model <file>', "use this model's Shape and Appear bases (default: fit them to each input)")
     .option(...FACE_MODEL_FLAG)
     .option('--out <path>', 'a file whose ending is a format, or a folder for a file for each input')
-    .option('--format <name>', "default: the ending of --out, or csv")
+    .option('--format <name>', 'default: the ending of --out, or csv')
     .option(...LIST_FLAG)
     .action(runExtract);
   withExamples(

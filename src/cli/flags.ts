@@ -30,7 +30,8 @@ function withValue(settings: unknown, [key, ...deeper]: readonly string[], value
 /** Adds `a.b=value` to the changes so far. The value is JSON, or else a word. */
 function addSetting(text: string, settings: Settings = {}): Settings {
   const [, key, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
-  if (key === undefined || value === undefined) throw new InvalidArgumentError('Write it as KEY=VALUE, such as training.epochs=20.');
+  if (key === undefined || value === undefined)
+    throw new InvalidArgumentError('Write it as KEY=VALUE, such as training.epochs=20.');
   const path = key.trim().split('.');
   try {
     return withValue(settings, path, JSON.parse(value)) as Settings;
@@ -40,15 +41,31 @@ function addSetting(text: string, settings: Settings = {}): Settings {
 }
 
 export const CORPUS_ARGUMENT = 'a CSV, or a folder with a labels.csv';
-export const FACE_MODEL_FLAG = ['--face-model <file>', 'a face_landmarker.task or .tflite in place of the built-in mesh'] as const;
-export const FEATURES_FLAG = ['--features <set>', "streams joined by +, such as audio+shape (default: the recipe's)"] as const;
+export const FACE_MODEL_FLAG = [
+  '--face-model <file>',
+  'a face_landmarker.task or .tflite in place of the built-in mesh',
+] as const;
+export const FEATURES_FLAG = [
+  '--features <set>',
+  "streams joined by +, such as audio+shape (default: the recipe's)",
+] as const;
 export const MODEL_FLAG = ['--model <file>', 'a trained model (default: the bundled one)'] as const;
-export const SENSITIVITY_FLAG = ['--sensitivity <0..1>', '0 gives few events and 1 many (default: 0.5)', number] as const;
-export const SET_FLAG = ['--set <key=value>', 'change a key of the recipe, such as training.epochs=20 (repeatable)', addSetting] as const;
+export const SENSITIVITY_FLAG = [
+  '--sensitivity <0..1>',
+  '0 gives few events and 1 many (default: 0.5)',
+  number,
+] as const;
+export const SET_FLAG = [
+  '--set <key=value>',
+  'change a key of the recipe, such as training.epochs=20 (repeatable)',
+  addSetting,
+] as const;
 export const LIST_FLAG = ['--list <file>', 'a text file with a further input on each line'] as const;
 
 export function withRunFlags(command: Command): Command {
-  return command.option('--jobs <n>', 'the most cores to use (default: all)', count).option('--quiet', 'show no progress');
+  return command
+    .option('--jobs <n>', 'the most cores to use (default: all)', count)
+    .option('--quiet', 'show no progress');
 }
 
 export function withCorpusFlags(command: Command): Command {

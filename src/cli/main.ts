@@ -26,7 +26,14 @@ function createProgram(): Command {
       const { jobs } = command.opts<RunFlags>();
       if (jobs !== undefined && jobs >= 1) await confineToCores(jobs);
     });
-  for (const register of [registerDetect, registerExtract, registerModels, registerExperiments, registerCorpus, registerCache])
+  for (const register of [
+    registerDetect,
+    registerExtract,
+    registerModels,
+    registerExperiments,
+    registerCorpus,
+    registerCache,
+  ])
     register(program);
   return withExamples(program, 'detect call.mp4', 'help detect');
 }
@@ -47,7 +54,8 @@ function exitStatus(error: unknown): number {
 }
 
 export async function main(): Promise<void> {
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(signal, () => interrupt(128 + constants.signals[signal]));
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const)
+    process.on(signal, () => interrupt(128 + constants.signals[signal]));
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     // A reader such as `head` has all that it wants.
     if (error.code !== 'EPIPE') say(`error: cannot write the results: ${error.message}`);

@@ -4,7 +4,16 @@ import type { ClassifyOptions } from '../commands/classify.js';
 import type { TrainOptions, TrainResult } from '../commands/train.js';
 import { DEFAULT_RECIPE } from '../pipeline/recipes/built-in.js';
 import { print, progress, type RunFlags, runOptions, say } from './context.js';
-import { FEATURES_FLAG, MODEL_FLAG, SENSITIVITY_FLAG, SET_FLAG, withCorpusFlags, withExamples, withRecipeFlags, withReportFlags } from './flags.js';
+import {
+  FEATURES_FLAG,
+  MODEL_FLAG,
+  SENSITIVITY_FLAG,
+  SET_FLAG,
+  withCorpusFlags,
+  withExamples,
+  withRecipeFlags,
+  withReportFlags,
+} from './flags.js';
 import { report } from './results.js';
 
 type TrainFlags = Omit<TrainOptions, 'classifier'> & RunFlags & { readonly classifier?: 'lstm' | 'network' | 'svm' };
@@ -16,7 +25,9 @@ function trainingSummary({ recipe, data, learning, settings, notes }: TrainResul
   return [
     ...notes,
     `Train/dev: ${data.counts.map(({ label, train = 0, dev = 0 }) => `${label} ${train}/${dev}`).join(', ')}.`,
-    ...(data.leftOut ?? []).filter(({ count }) => count > 0).map(({ reason, count }) => `Left out, ${reason}: ${count}.`),
+    ...(data.leftOut ?? [])
+      .filter(({ count }) => count > 0)
+      .map(({ reason, count }) => `Left out, ${reason}: ${count}.`),
     ...(data.faceShare === undefined ? [] : [`Frames with a face: ${(100 * data.faceShare).toFixed(1)}%.`]),
     `Chosen on dev: ${chosen.join(', ')}.`,
     `Model: ${out}`,
@@ -25,12 +36,19 @@ function trainingSummary({ recipe, data, learning, settings, notes }: TrainResul
 
 async function runTrain(corpus: string, { classifier, ...flags }: TrainFlags): Promise<void> {
   const { train } = await import('../commands/train.js');
-  const result = await train({ ...runOptions(flags), corpus, classifier: classifier === 'lstm' ? 'network' : classifier });
+  const result = await train({
+    ...runOptions(flags),
+    corpus,
+    classifier: classifier === 'lstm' ? 'network' : classifier,
+  });
   progress.clear();
   say(trainingSummary(result, flags.out));
 }
 
-async function runClassify(corpus: string, { json, ...flags }: ClassifyOptions & RunFlags & { readonly json?: boolean }): Promise<void> {
+async function runClassify(
+  corpus: string,
+  { json, ...flags }: ClassifyOptions & RunFlags & { readonly json?: boolean },
+): Promise<void> {
   const { classify } = await import('../commands/classify.js');
   const { classificationCsv } = await import('../report/classification.js');
   const rows = await classify({ ...runOptions(flags), corpus });
@@ -46,7 +64,9 @@ async function runRecipe(name: string | undefined, flags: object): Promise<void>
 
 export function register(program: Command): void {
   withExamples(
-    withCorpusFlags(withRecipeFlags(program.command('train').description('train a model on labelled recordings'), DEFAULT_RECIPE))
+    withCorpusFlags(
+      withRecipeFlags(program.command('train').description('train a model on labelled recordings'), DEFAULT_RECIPE),
+    )
       .requiredOption('--out <file>', 'the model to write')
       .option(...FEATURES_FLAG)
       .addOption(new Option('--classifier <kind>', "default: the recipe's network").choices(['network', 'lstm', 'svm']))
@@ -65,12 +85,25 @@ export function register(program: Command): void {
     'classify segments.csv --model words.safetensors > classes.csv',
   );
   withExamples(
-    withCorpusFlags(withReportFlags(program.command('evaluate').description('score a model, or a second annotator, against a corpus')))
+    withCorpusFlags(
+      withReportFlags(
+        program.command('evaluate').description('score a model, or a second annotator, against a corpus'),
+      ),
+    )
       .option(...MODEL_FLAG)
       .option('--against <corpus>', 'score these labels in place of a model, with kappa')
-      .addOption(new Option('--split <part>', 'default: test, or what the model was not trained on').choices(['train', 'dev', 'test', 'all']))
+      .addOption(
+        new Option('--split <part>', 'default: test, or what the model was not trained on').choices([
+          'train',
+          'dev',
+          'test',
+          'all',
+        ]),
+      )
       .option(...SENSITIVITY_FLAG)
-      .action(async (corpus, flags) => report({ ...flags, corpus }, (await import('../commands/evaluate.js')).evaluate)),
+      .action(async (corpus, flags) =>
+        report({ ...flags, corpus }, (await import('../commands/evaluate.js')).evaluate),
+      ),
     'evaluate corpus.csv --model calls.safetensors --out results',
     'evaluate first.csv --against second.csv',
   );

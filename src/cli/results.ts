@@ -8,11 +8,17 @@ export interface ReportFlags extends RunFlags, ClusterFlags {
 }
 
 /** Runs a command that gives results, and prints them. */
-export async function report<Options>(flags: Options & ReportFlags, run: (options: Options) => Promise<Results>): Promise<void> {
+export async function report<Options>(
+  flags: Options & ReportFlags,
+  run: (options: Options) => Promise<Results>,
+): Promise<void> {
   const { json, slurm, slurmTasks, sbatch, ...options } = flags;
   const results = await run({ ...runOptions(options), command: commandLine() } as Options);
   progress.clear();
-  if (flags.shard) return say(`Shard ${flags.shard.index}/${flags.shard.count} is done. Run the command without --shard to combine the parts.`);
+  if (flags.shard)
+    return say(
+      `Shard ${flags.shard.index}/${flags.shard.count} is done. Run the command without --shard to combine the parts.`,
+    );
   const { terminalReport } = await import('../report/terminal.js');
   await print(`${json ? JSON.stringify(results, null, 2) : terminalReport(results).trimEnd()}\n`);
   if (flags.out !== undefined) say(`Report: ${join(flags.out, 'report.html')}`);

@@ -23,7 +23,11 @@ export interface Failure {
   readonly failure: string;
 }
 
-export const BATCH_CHECKS: OptionChecks<BatchOptions> = { inputs: z.array(path).optional(), list: path.optional(), shard };
+export const BATCH_CHECKS: OptionChecks<BatchOptions> = {
+  inputs: z.array(path).optional(),
+  list: path.optional(),
+  shard,
+};
 
 export function requireInputs(command: string, { inputs = [], list }: BatchOptions): readonly string[] {
   if (inputs.length === 0 && list === undefined) throw new UsageError(`${command} needs a file, a folder or a list.`);

@@ -24,7 +24,9 @@ export async function classify(options: ClassifyOptions): Promise<Classified[]> 
   const model = await loadModel(options.model ?? 'bundled');
   const corpus = readCorpus(options.corpus);
   for (const note of corpus.notes) options.onMessage?.(note);
-  const rows = await withWorkspace(options, (workspace) => classifyCorpus(workspace, corpus, model, whiteNoise(noiseSnr, seed)));
+  const rows = await withWorkspace(options, (workspace) =>
+    classifyCorpus(workspace, corpus, model, whiteNoise(noiseSnr, seed)),
+  );
   if (out === undefined) return rows;
   const csv = classificationCsv(rows);
   if (existsSync(out) && !['', csv].includes(readFileSync(out, 'utf8')))

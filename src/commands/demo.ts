@@ -15,7 +15,8 @@ export interface DemoOptions extends RunOptions, ReportOptions {
 
 /** Keeps the voice from deciding everything, so that the table shows what a face can add. */
 const NOISE_SNR = -10;
-const SYNTHETIC = 'This corpus is synthetic: drawn faces with synthesised voices. Its scores say nothing about real people.';
+const SYNTHETIC =
+  'This corpus is synthetic: drawn faces with synthesised voices. Its scores say nothing about real people.';
 
 /** Generates a small synthetic audiovisual corpus, and ablates it with the recipe `avic`. */
 export async function demo(options: DemoOptions): Promise<Results> {

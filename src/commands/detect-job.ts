@@ -23,18 +23,26 @@ export interface DetectOutput {
 
 function posteriorTable(posteriors: StoredFrames): FeatureTable {
   function* blocks(): Generator<FeatureBlock> {
-    for (const range of splitRange({ from: 0, to: posteriors.rows }, 60 * FRAME_RATE)) yield blockOf(posteriors.read(range));
+    for (const range of splitRange({ from: 0, to: posteriors.rows }, 60 * FRAME_RATE))
+      yield blockOf(posteriors.read(range));
   }
   return { columns: posteriors.columns, hasParticipants: false, blocks: blocks() };
 }
 
 /** Detects in one input of a batch and writes its files. */
-export async function detectJob({ input, settings, cache, stem }: BatchJob<DetectSettings>, signal?: AbortSignal): Promise<DetectOutput> {
+export async function detectJob(
+  { input, settings, cache, stem }: BatchJob<DetectSettings>,
+  signal?: AbortSignal,
+): Promise<DetectOutput> {
   const detector = { ...settings, model: await batchModel(settings.model), modelKey: settings.model.fingerprint };
   const detection = await detectRecording(input.path, detector, new Cache(cache), signal);
   for (const format of settings.formats) await EVENT_FORMATS[format](detection, stem);
-  if (settings.posteriors) await FEATURE_FORMATS.csv(posteriorTable(detection.voices[0]!.posteriors), `${stem}.posteriors.csv`);
+  if (settings.posteriors)
+    await FEATURE_FORMATS.csv(posteriorTable(detection.voices[0]!.posteriors), `${stem}.posteriors.csv`);
   return { events: detection.events, notes: detection.notes };
 }
 
-export const detectTask: Task<BatchJob<DetectSettings>, DetectOutput> = { module: 'commands/detect-job.js', run: detectJob };
+export const detectTask: Task<BatchJob<DetectSettings>, DetectOutput> = {
+  module: 'commands/detect-job.js',
+  run: detectJob,
+};

@@ -28,7 +28,9 @@ export interface DetectOptions extends BatchOptions {
 }
 
 /** The events of one input, what was missing in it, and the files written for it; or why there are none. */
-export type DetectResult = (DetectOutput & { readonly input: string; readonly files: readonly string[]; readonly failure?: undefined }) | Failure;
+export type DetectResult =
+  | (DetectOutput & { readonly input: string; readonly files: readonly string[]; readonly failure?: undefined })
+  | Failure;
 
 /** Finds the events in each input. One that fails gives a result with `failure`, and spares the rest. */
 export async function detect(options: DetectOptions): Promise<DetectResult[]> {
@@ -46,9 +48,17 @@ export async function detect(options: DetectOptions): Promise<DetectResult[]> {
     const settings = { model, formats, posteriors, sensitivity: options.sensitivity, audioOnly: options.audioOnly };
     const key = [buildId(), { ...settings, model: model.fingerprint }];
     const results: DetectResult[] = [];
-    for await (const done of runBatch(workspace, inputs, { step: 'Detecting', task: detectTask, settings, key, out, shard })) {
+    for await (const done of runBatch(workspace, inputs, {
+      step: 'Detecting',
+      task: detectTask,
+      settings,
+      key,
+      out,
+      shard,
+    })) {
       const input = done.input.path;
-      const result = done.failure === undefined ? { input, ...done.output, files: done.files } : { input, failure: done.failure };
+      const result =
+        done.failure === undefined ? { input, ...done.output, files: done.files } : { input, failure: done.failure };
       await options.onResult?.(result);
       results.push(result);
     }

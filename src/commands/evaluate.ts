@@ -8,7 +8,14 @@ import { faceModelOf, loadModel } from '../pipeline/model/file.js';
 import type { Results } from '../pipeline/results.js';
 import { withWorkspace } from '../pipeline/workspace.js';
 import { checkOptions, path, sensitivity } from './options.js';
-import { CORPUS_CHECKS, type CorpusOptions, DEFAULT_SEED, publish, REPORT_CHECKS, type ReportOptions } from './study.js';
+import {
+  CORPUS_CHECKS,
+  type CorpusOptions,
+  DEFAULT_SEED,
+  publish,
+  REPORT_CHECKS,
+  type ReportOptions,
+} from './study.js';
 
 export interface EvaluateOptions extends CorpusOptions, ReportOptions {
   /** A model file. Default: the bundled one. */
@@ -23,17 +30,30 @@ export interface EvaluateOptions extends CorpusOptions, ReportOptions {
 
 /** Scores a model, or another set of labels, against a corpus's labels, with intervals. */
 export async function evaluate(options: EvaluateOptions): Promise<Results> {
-  const own = { model: path.optional(), against: path.optional(), split: z.enum([...SPLITS, 'all']).optional(), sensitivity };
+  const own = {
+    model: path.optional(),
+    against: path.optional(),
+    split: z.enum([...SPLITS, 'all']).optional(),
+    sensitivity,
+  };
   checkOptions('evaluate', options, { ...CORPUS_CHECKS, ...REPORT_CHECKS, ...own });
   const { against, noiseSnr, seed = DEFAULT_SEED } = options;
   const ofModels = (['model', 'split', 'sensitivity', 'noiseSnr'] as const).find((key) => options[key] !== undefined);
-  if (against !== undefined && ofModels) throw new UsageError(`evaluate: "${ofModels}" does not go with "against", which compares labels.`);
+  if (against !== undefined && ofModels)
+    throw new UsageError(`evaluate: "${ofModels}" does not go with "against", which compares labels.`);
   const corpus = readCorpus(options.corpus);
   return withWorkspace(options, async (workspace) => {
     if (against !== undefined)
       return publish('evaluate', options, { corpus }, await runAgreement(workspace, corpus, readCorpus(against), seed));
     const model = await loadModel(options.model ?? 'bundled');
-    const study = { workspace, corpus, recipe: model.recipe, seed, noiseSnr, faceModel: await faceModelOf(model, workspace.cache) };
+    const study = {
+      workspace,
+      corpus,
+      recipe: model.recipe,
+      seed,
+      noiseSnr,
+      faceModel: await faceModelOf(model, workspace.cache),
+    };
     return publish('evaluate', options, study, await runEvaluation(study, { ...options, model }));
   });
 }

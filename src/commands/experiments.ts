@@ -10,7 +10,16 @@ import { DEFAULT_RECIPE } from '../pipeline/recipes/built-in.js';
 import type { Results } from '../pipeline/results.js';
 import { withWorkspace } from '../pipeline/workspace.js';
 import { checkOptions, features, path, shard } from './options.js';
-import { openStudy, publish, REPORT_CHECKS, type ReportOptions, requireFrames, type ShardOptions, STUDY_CHECKS, type StudyOptions } from './study.js';
+import {
+  openStudy,
+  publish,
+  REPORT_CHECKS,
+  type ReportOptions,
+  requireFrames,
+  type ShardOptions,
+  STUDY_CHECKS,
+  type StudyOptions,
+} from './study.js';
 
 export interface ExperimentOptions extends StudyOptions, ReportOptions {}
 
@@ -63,7 +72,11 @@ function experiment(
   });
 }
 
-function detectionExperiment(name: string, options: Parameters<typeof experiment>[1], run: (study: Study) => Promise<Findings>): Promise<Results> {
+function detectionExperiment(
+  name: string,
+  options: Parameters<typeof experiment>[1],
+  run: (study: Study) => Promise<Findings>,
+): Promise<Results> {
   return experiment(name, options, DETECTION_RECIPE, (study) => {
     requireFrames(name, study.recipe);
     return run(study);
@@ -78,7 +91,11 @@ export async function ablate(options: AblateOptions): Promise<Results> {
 
 /** Trains a detector for each topology and learning rate, chooses on dev, and scores the best on test. */
 export async function search(options: SearchOptions): Promise<Results> {
-  const grid = { cells: listOf(z.int().min(1)), layers: listOf(z.int().min(1).max(8)), rates: listOf(z.number().positive()) };
+  const grid = {
+    cells: listOf(z.int().min(1)),
+    layers: listOf(z.int().min(1).max(8)),
+    rates: listOf(z.number().positive()),
+  };
   checkOptions('search', options, { ...CHECKS, shard, features, ...grid });
   return detectionExperiment('search', options, (study) => runSearch(study, options));
 }
@@ -97,6 +114,13 @@ export async function crosslingual(options: CrosslingualOptions): Promise<Result
 
 /** Scores every recording once, with a model that was trained without its speakers. */
 export async function crossvalidate(options: CrossvalidateOptions): Promise<Results> {
-  checkOptions('crossvalidate', options, { ...CHECKS, features, folds: z.int().min(2).optional(), init: path.optional() });
-  return experiment('crossvalidate', options, DETECTION_RECIPE, (study) => runCrossValidation(study, options.folds ?? 5));
+  checkOptions('crossvalidate', options, {
+    ...CHECKS,
+    features,
+    folds: z.int().min(2).optional(),
+    init: path.optional(),
+  });
+  return experiment('crossvalidate', options, DETECTION_RECIPE, (study) =>
+    runCrossValidation(study, options.folds ?? 5),
+  );
 }

@@ -15,13 +15,22 @@ export interface ExtractSettings {
 }
 
 /** Writes the features of one input of a batch. */
-export async function extractJob({ input, settings, stem, ...job }: BatchJob<ExtractSettings>, signal?: AbortSignal): Promise<null> {
+export async function extractJob(
+  { input, settings, stem, ...job }: BatchJob<ExtractSettings>,
+  signal?: AbortSignal,
+): Promise<null> {
   const { streams, format } = settings;
   const cache = new Cache(job.cache);
   const model = settings.model && (await batchModel(settings.model));
   const faceModel = settings.faceModel ?? (model && (await faceModelOf(model, cache)));
-  await FEATURE_FORMATS[format](await extractTable(input.path, { streams, model, faceModel }, cache, signal), `${stem}.${format}`);
+  await FEATURE_FORMATS[format](
+    await extractTable(input.path, { streams, model, faceModel }, cache, signal),
+    `${stem}.${format}`,
+  );
   return null;
 }
 
-export const extractTask: Task<BatchJob<ExtractSettings>, null> = { module: 'commands/extract-job.js', run: extractJob };
+export const extractTask: Task<BatchJob<ExtractSettings>, null> = {
+  module: 'commands/extract-job.js',
+  run: extractJob,
+};

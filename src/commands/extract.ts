@@ -39,11 +39,18 @@ function formatOf(out: string | undefined): FeatureFormat | undefined {
   return Object.hasOwn(FEATURE_FORMATS, ending) ? (ending as FeatureFormat) : undefined;
 }
 
-async function settingsOf({ cache, onMessage }: Workspace, options: ExtractOptions, format: FeatureFormat): Promise<ExtractSettings> {
+async function settingsOf(
+  { cache, onMessage }: Workspace,
+  options: ExtractOptions,
+  format: FeatureFormat,
+): Promise<ExtractSettings> {
   const streams = parseFeatureSet(options.features);
   const fitted = streams.filter((stream) => stream === 'shape' || stream === 'appear');
   if (options.model === undefined) {
-    if (fitted.length > 0) onMessage?.(`Without --model, ${fitted.join(' and ')} are fitted to each input and differ in meaning between inputs.`);
+    if (fitted.length > 0)
+      onMessage?.(
+        `Without --model, ${fitted.join(' and ')} are fitted to each input and differ in meaning between inputs.`,
+      );
     return { streams, format, faceModel: options.faceModel };
   }
   const file = modelPath(options.model);
@@ -57,26 +64,43 @@ async function settingsOf({ cache, onMessage }: Workspace, options: ExtractOptio
 /** Writes the features of each input. One that fails gives a result with `failure`, and spares the rest. */
 export async function extract(options: ExtractOptions): Promise<ExtractResult[]> {
   const formatName = z.enum(Object.keys(FEATURE_FORMATS)).optional();
-  const own = { features: z.string(), model: path.optional(), faceModel: path.optional(), out: path.optional(), format: formatName };
+  const own = {
+    features: z.string(),
+    model: path.optional(),
+    faceModel: path.optional(),
+    out: path.optional(),
+    format: formatName,
+  };
   checkOptions('extract', options, { ...BATCH_CHECKS, ...own, onResult: callback });
   const { shard, list } = options;
   const named = formatOf(options.out);
   const [single, out] = named ? [options.out, undefined] : [undefined, options.out];
   const { format = named ?? 'csv' } = options;
-  if (named && named !== format) throw new UsageError(`extract: ${single} is no name for a file in the format ${format}.`);
-  if (options.out === undefined && !options.onResult) throw new UsageError('extract needs "out", or "onResult" to read the files.');
+  if (named && named !== format)
+    throw new UsageError(`extract: ${single} is no name for a file in the format ${format}.`);
+  if (options.out === undefined && !options.onResult)
+    throw new UsageError('extract needs "out", or "onResult" to read the files.');
   const stills = parseFeatureSet(options.features).every(isFaceStream);
   const inputs = await listInputs(requireInputs('extract', options), { list, stills });
-  if (single && inputs.length > 1) throw new UsageError(`extract: ${inputs.length} inputs do not fit in ${single}. Name a folder.`);
+  if (single && inputs.length > 1)
+    throw new UsageError(`extract: ${inputs.length} inputs do not fit in ${single}. Name a folder.`);
   return withWorkspace(options, async (workspace) => {
     const settings = await settingsOf(workspace, options, format);
     const faceModel = settings.faceModel && (await workspace.cache.fingerprint(settings.faceModel));
     const key = [buildId(), { ...settings, model: settings.model?.fingerprint, faceModel }];
     const results: ExtractResult[] = [];
-    for await (const done of runBatch(workspace, inputs, { step: 'Extracting', task: extractTask, settings, key, out, shard })) {
+    for await (const done of runBatch(workspace, inputs, {
+      step: 'Extracting',
+      task: extractTask,
+      settings,
+      key,
+      out,
+      shard,
+    })) {
       const input = done.input.path;
       if (single && done.failure === undefined) await writeAtomically(single, createReadStream(done.files[0]!));
-      const result = done.failure === undefined ? { input, file: single ?? done.files[0]! } : { input, failure: done.failure };
+      const result =
+        done.failure === undefined ? { input, file: single ?? done.files[0]! } : { input, failure: done.failure };
       await options.onResult?.(result);
       results.push(result);
     }

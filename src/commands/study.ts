@@ -45,17 +45,28 @@ export interface ShardOptions {
   readonly shard?: Shard;
 }
 
-export const CORPUS_CHECKS: OptionChecks<CorpusOptions> = { corpus: path, seed, noiseSnr: z.number().min(-60).max(120).optional() };
-export const STUDY_CHECKS: OptionChecks<StudyOptions> = { ...CORPUS_CHECKS, ...RECIPE_CHECKS, faceModel: path.optional() };
+export const CORPUS_CHECKS: OptionChecks<CorpusOptions> = {
+  corpus: path,
+  seed,
+  noiseSnr: z.number().min(-60).max(120).optional(),
+};
+export const STUDY_CHECKS: OptionChecks<StudyOptions> = {
+  ...CORPUS_CHECKS,
+  ...RECIPE_CHECKS,
+  faceModel: path.optional(),
+};
 export const REPORT_CHECKS: OptionChecks<ReportOptions> = { out: path.optional(), command: z.string().optional() };
 
 /** The keys that decide what a model's weights mean. */
 const FIXED_BY_INIT = ['task', 'features', 'voice', 'shape', 'appear', 'fusion', 'classifier', 'network'] as const;
 
 function adaptationRecipe(init: Model, options: StudyOptions & { init?: string }, changes?: RecipeChanges): Recipe {
-  if ('svm' in init.classifier) throw new InputError(`${options.init}: holds an SVM, which cannot be adapted. Train anew.`);
+  if ('svm' in init.classifier)
+    throw new InputError(`${options.init}: holds an SVM, which cannot be adapted. Train anew.`);
   if (options.recipe !== undefined || options.faceModel !== undefined)
-    throw new UsageError('A model that is adapted brings its own recipe and face model. Change single keys with --set.');
+    throw new UsageError(
+      'A model that is adapted brings its own recipe and face model. Change single keys with --set.',
+    );
   const recipe = resolveRecipe(init.recipe, ADAPTATION, options.set, changes);
   const changed = FIXED_BY_INIT.find((key) => !isDeepStrictEqual(recipe[key], init.recipe[key]));
   if (changed) throw new UsageError(`"${changed}" cannot change when a model is adapted. Train without --init.`);
@@ -72,13 +83,18 @@ export async function openStudy(
   const { seed = DEFAULT_SEED, noiseSnr, out, shard } = options;
   if (shard && out === undefined) throw new UsageError('A shard needs --out, a folder that all shards can write.');
   const init = options.init === undefined ? undefined : await loadModel(options.init);
-  const recipe = init ? adaptationRecipe(init, options, changes) : resolveRecipe(options.recipe ?? fallback, options.set, changes);
+  const recipe = init
+    ? adaptationRecipe(init, options, changes)
+    : resolveRecipe(options.recipe ?? fallback, options.set, changes);
   const faceModel = init ? await faceModelOf(init, workspace.cache) : options.faceModel;
   return { workspace, corpus: readCorpus(options.corpus), recipe, seed, noiseSnr, faceModel, init, out, shard };
 }
 
 export function requireFrames(command: string, { task, name }: Recipe): void {
-  if (task !== 'frames') throw new UsageError(`${command} needs a recipe that detects in frames, such as sewa, and ${name} classifies segments.`);
+  if (task !== 'frames')
+    throw new UsageError(
+      `${command} needs a recipe that detects in frames, such as sewa, and ${name} classifies segments.`,
+    );
 }
 
 function describeCall(name: string, options: CorpusOptions): string {
@@ -94,7 +110,11 @@ export async function publish(
   { results: found, bases = {} }: Findings,
 ): Promise<Results> {
   const { command = describeCall(name, options), seed = DEFAULT_SEED, out, shard } = options;
-  const results = { ...RESULTS_HEADER, ...found, run: { command, corpus: corpus.path, recipe: recipe?.name, options: recipe, seed } };
+  const results = {
+    ...RESULTS_HEADER,
+    ...found,
+    run: { command, corpus: corpus.path, recipe: recipe?.name, options: recipe, seed },
+  };
   if (out !== undefined && !shard) {
     await writeReport(results, out, {
       shape: recipe && bases.shape && { basis: bases.shape, options: recipe.shape },

@@ -49,15 +49,28 @@ function trainingParts({ corpus, seed, init }: Study, all = false): Partition {
 /** Trains a model on a corpus, and writes one file with everything needed to apply it. No test recording is opened. */
 export async function train(options: TrainOptions): Promise<TrainResult> {
   const classifier = z.enum(['network', 'svm']).optional();
-  checkOptions('train', options, { ...STUDY_CHECKS, out: path, features, classifier, init: path.optional(), all: flag });
+  checkOptions('train', options, {
+    ...STUDY_CHECKS,
+    out: path,
+    features,
+    classifier,
+    init: path.optional(),
+    all: flag,
+  });
   return withWorkspace(options, async (workspace) => {
-    const study = await openStudy(workspace, options, DEFAULT_RECIPE, { features: options.features, classifier: options.classifier });
+    const study = await openStudy(workspace, options, DEFAULT_RECIPE, {
+      features: options.features,
+      classifier: options.classifier,
+    });
     await checkModelTarget(options.out);
     const { recipe, seed, init, faceModel } = study;
     const withFaces = needsOf([recipe]).faces !== undefined;
     const { parts, dataset, bases } = await groundOf(study, trainingParts(study, options.all), [recipe]);
     const { model, learning, settings } = await fitModel(workspace, fitRequest(recipe, dataset, bases, seed, init));
-    await saveModel({ ...model, faceModel: withFaces && faceModel ? await readFile(faceModel) : undefined }, options.out);
+    await saveModel(
+      { ...model, faceModel: withFaces && faceModel ? await readFile(faceModel) : undefined },
+      options.out,
+    );
     const data = summarise(dataset, recipe, withFaces);
     return { classes: model.classes, recipe, data, learning, settings, notes: notesOf(study, [parts]) };
   });

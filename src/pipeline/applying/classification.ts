@@ -31,12 +31,22 @@ function isSpan({ start, end, label }: Row): boolean {
 }
 
 /** Every span that is not `ignore`, however short, in the corpus's order. */
-export async function classifyCorpus(workspace: Workspace, corpus: Corpus, model: Model, condition: Variant): Promise<Classified[]> {
+export async function classifyCorpus(
+  workspace: Workspace,
+  corpus: Corpus,
+  model: Model,
+  condition: Variant,
+): Promise<Classified[]> {
   const { cache } = workspace;
   const recordings = corpus.recordings.filter(({ rows }) => rows.some(isSpan));
-  if (recordings.length === 0) throw errorAt(corpus.path, undefined, 'has no span to classify. Give each row a start and an end.');
+  if (recordings.length === 0)
+    throw errorAt(corpus.path, undefined, 'has no span to classify. Give each row a start and an end.');
   const needs = needsOf([model.recipe], await faceModelOf(model, cache));
-  const prepared = await prepareAll(workspace, recordings, { manifest: corpus.path, needs, variantsOf: () => [condition] });
+  const prepared = await prepareAll(workspace, recordings, {
+    manifest: corpus.path,
+    needs,
+    variantsOf: () => [condition],
+  });
   const items = recordings.map((recording) => ({ recording, prepared: prepared.get(recording)![0]! }));
   let scores: Float32Array[] = [];
   if (model.recipe.task === 'segments') {
@@ -50,7 +60,9 @@ export async function classifyCorpus(workspace: Workspace, corpus: Corpus, model
       for (const row of item.recording.rows.filter(isSpan)) scores.push(vote(posteriors, framesOf(row, item.prepared)));
     }
   }
-  const scored = new Map(recordings.flatMap(({ rows }) => rows.filter(isSpan)).map((row, index) => [row, scores[index]!]));
+  const scored = new Map(
+    recordings.flatMap(({ rows }) => rows.filter(isSpan)).map((row, index) => [row, scores[index]!]),
+  );
   return corpus.rows.filter(isSpan).map((row) => {
     const { file, start, end, speaker, label: reference } = row;
     const own = scored.get(row)!;

@@ -20,7 +20,11 @@ import { type Excerpt, readExcerpt, scoreExcerpts } from './segments.js';
 const BATCH = 256;
 
 /** Each segment's scores under a model of segments, item after item. */
-export async function scoreSegmentItems(cache: Cache, model: Model, items: readonly SegmentItem[]): Promise<Float32Array[]> {
+export async function scoreSegmentItems(
+  cache: Cache,
+  model: Model,
+  items: readonly SegmentItem[],
+): Promise<Float32Array[]> {
   const reader = new StreamReader(cache, model.recipe, model.bases);
   const scores: Float32Array[] = [];
   const waiting: Excerpt[] = [];
@@ -41,7 +45,11 @@ export interface SegmentOutcome {
   readonly predicted: number[];
 }
 
-export async function segmentOutcome(cache: Cache, model: Model, items: readonly SegmentItem[]): Promise<SegmentOutcome> {
+export async function segmentOutcome(
+  cache: Cache,
+  model: Model,
+  items: readonly SegmentItem[],
+): Promise<SegmentOutcome> {
   const rows = items.flatMap(({ segments }) => segments.map(({ row }) => row));
   const classes = distinct([...model.classes, ...rows.map(({ label }) => label)]);
   return {

@@ -4,7 +4,15 @@ import { createRunner } from '../../classify/network/runner.js';
 import type { Network } from '../../classify/network/spec.js';
 import { distinct } from '../../core/collections.js';
 import { GARBAGE } from '../../core/events.js';
-import { createFrames, FRAME_RATE, type FrameRange, type Frames, rowOf, splitRange, through } from '../../core/frames.js';
+import {
+  createFrames,
+  FRAME_RATE,
+  type FrameRange,
+  type Frames,
+  rowOf,
+  splitRange,
+  through,
+} from '../../core/frames.js';
 import { audibleFrames } from '../../evaluate/frames.js';
 import type { Cache } from '../cache/cache.js';
 import type { Turn } from '../features/casting.js';
@@ -76,7 +84,9 @@ function* slideWindow(model: Model, read: ReadStreams, turns: readonly Turn[], a
     for (const [index, scores] of scoreExcerpts(model, excerpts).entries()) {
       const { from, to } = sounding[index]!.hop;
       for (let frame = from; frame < to; frame++)
-        rowOf(block, frame - range.from).fill(0).set(scores, columns.length - scores.length);
+        rowOf(block, frame - range.from)
+          .fill(0)
+          .set(scores, columns.length - scores.length);
     }
     yield block;
   }

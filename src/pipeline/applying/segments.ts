@@ -42,7 +42,11 @@ export function vote(outputs: Frames, range: FrameRange): Float32Array {
   return fitMoments([sliceFrames(outputs, range)], outputs.columns.length).mean;
 }
 
-export function networkScores(network: Network, classes: readonly string[], segments: readonly Fused[]): Float32Array[] {
+export function networkScores(
+  network: Network,
+  classes: readonly string[],
+  segments: readonly Fused[],
+): Float32Array[] {
   const sequences = segments.map(({ frames }) => ({ rows: frames.rows, input: frames.data }));
   const logits = predictLogits(network, sequences);
   return segments.map(({ frames, range }, index) =>
@@ -51,7 +55,10 @@ export function networkScores(network: Network, classes: readonly string[], segm
 }
 
 /** For each excerpt, a score for each of the model's classes. The largest is its class. */
-export function scoreExcerpts({ recipe, moments, classifier, classes }: Model, excerpts: readonly Excerpt[]): Float32Array[] {
+export function scoreExcerpts(
+  { recipe, moments, classifier, classes }: Model,
+  excerpts: readonly Excerpt[],
+): Float32Array[] {
   if (excerpts.length === 0) return [];
   const fuse = createFusion(recipe, moments);
   const fused = excerpts.map(({ streams, range }) => ({ frames: fuse(streams), range }));

@@ -29,7 +29,12 @@ function decode({ model, sensitivity }: Detector, posteriors: StoredFrames): Voc
   return [...blocks.flatMap((range) => decoder.push(posteriors.read(range))), ...decoder.flush()];
 }
 
-export async function detectRecording(file: string, detector: Detector, cache: Cache, signal?: AbortSignal): Promise<Detection> {
+export async function detectRecording(
+  file: string,
+  detector: Detector,
+  cache: Cache,
+  signal?: AbortSignal,
+): Promise<Detection> {
   const { model, modelKey, audioOnly } = detector;
   const wanted = needsOf([model.recipe], await faceModelOf(model, cache));
   const needs = audioOnly ? { voice: wanted.voice } : wanted;
@@ -38,7 +43,8 @@ export async function detectRecording(file: string, detector: Detector, cache: C
   const { voice, tracked, levels } = prepared;
   const seen = (tracked?.participants.length ?? 0) > 0;
   const missing = [...(needs.voice && !voice ? ['sound'] : []), ...(needs.faces && !seen ? ['face'] : [])];
-  if (!voice && !seen) throw new InputError(`${file}: has no ${missing.join(' and no ') || 'sound'}, so the model has nothing to go by.`);
+  if (!voice && !seen)
+    throw new InputError(`${file}: has no ${missing.join(' and no ') || 'sound'}, so the model has nothing to go by.`);
   const turns = await castRecording(cache, prepared);
   const key = cache.key('posteriors', buildId(), modelKey, voice, levels, tracked?.keys, turns);
   const posteriors = await cachedFrames(cache, key, () => new Applier(cache, model).posteriors(prepared, turns));

@@ -36,7 +36,8 @@ async function segmentTable(
   return trained.map(({ recipe, fit: { learning, settings } }, index) => {
     const { features, classifier } = recipe;
     const { segments, predicted, classes } = outcomes[index]!;
-    const audio = outcomes[trained.findIndex(({ recipe }) => recipe.features === BASELINE && recipe.classifier === classifier)];
+    const audio =
+      outcomes[trained.findIndex(({ recipe }) => recipe.features === BASELINE && recipe.classifier === classifier)];
     const isFusion = features.startsWith(`${BASELINE}+`);
     return {
       features,
@@ -57,10 +58,16 @@ export async function runAblation(study: Study, sets?: readonly string[]): Promi
   const faceless = withFaces && !asked.every(usesFaces) && faceShare(dataset, study.recipe, ['train']) === 0;
   const recipes = faceless ? asked.filter((recipe) => !usesFaces(recipe)) : asked;
   const ground = await groundOf(study, parts, recipes, dataset);
-  const trained = await trainAll(study, recipes.map((recipe) => ({ ground, recipe, row: recipe.features })));
+  const trained = await trainAll(
+    study,
+    recipes.map((recipe) => ({ ground, recipe, row: recipe.features })),
+  );
   const common = {
     title: 'Ablation',
-    notes: [...notesOf(study, [parts]), ...(faceless ? ['The training data shows no face, so only audio was tried.'] : [])],
+    notes: [
+      ...notesOf(study, [parts]),
+      ...(faceless ? ['The training data shows no face, so only audio was tried.'] : []),
+    ],
     data: summarise(dataset, study.recipe, withFaces),
   };
   const results: Findings['results'] =

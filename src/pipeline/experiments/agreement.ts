@@ -26,7 +26,12 @@ function pairUp(reference: readonly Recording[], other: readonly Recording[]): P
   });
 }
 
-export async function runAgreement({ pool, signal }: Workspace, reference: Corpus, other: Corpus, seed: number): Promise<Findings> {
+export async function runAgreement(
+  { pool, signal }: Workspace,
+  reference: Corpus,
+  other: Corpus,
+  seed: number,
+): Promise<Findings> {
   const [first, second] = [withoutSplit(reference).recordings, withoutSplit(other).recordings];
   const pairs = pairUp(first, second);
   if (pairs.length === 0) throw new InputError(`${reference.path} and ${other.path} have no recording in common.`);
@@ -42,8 +47,12 @@ export async function runAgreement({ pool, signal }: Workspace, reference: Corpu
   const endless = recordings.filter(({ duration }) => duration === undefined).length;
   const notes = [
     ...(unpaired > 0 ? [`Left out ${counted(unpaired, 'recording')} that only one set has.`] : []),
-    ...(endless > 0 ? [`The length of ${counted(endless, 'recording')} is unknown, and is taken from the last label.`] : []),
+    ...(endless > 0
+      ? [`The length of ${counted(endless, 'recording')} is unknown, and is taken from the last label.`]
+      : []),
   ];
   const names = { reference: reference.path, other: other.path };
-  return { results: { kind: 'agreement', title: 'Agreement', ...names, notes, results: [scoreAgreement(recordings, seed)] } };
+  return {
+    results: { kind: 'agreement', title: 'Agreement', ...names, notes, results: [scoreAgreement(recordings, seed)] },
+  };
 }

@@ -19,11 +19,16 @@ function eachArchitecture(recipe: Recipe): { row: string; recipe: Recipe }[] {
 }
 
 /** A column for each set of features. */
-export async function runComparison(study: Study, sets: readonly string[] = [study.recipe.features]): Promise<Findings> {
+export async function runComparison(
+  study: Study,
+  sets: readonly string[] = [study.recipe.features],
+): Promise<Findings> {
   const parts = withTestPart(study, partition(study.corpus, { seed: study.seed }));
   const recipes = sets.map((features) => resolveRecipe(study.recipe, { features }));
   const ground = await groundOf(study, parts, recipes);
-  const trials = recipes.flatMap(eachArchitecture).map((trial) => ({ ...trial, ground, column: trial.recipe.features }));
+  const trials = recipes
+    .flatMap(eachArchitecture)
+    .map((trial) => ({ ...trial, ground, column: trial.recipe.features }));
   return {
     results: {
       kind: 'detection',
@@ -38,7 +43,10 @@ export async function runComparison(study: Study, sets: readonly string[] = [stu
 }
 
 /** A column for each language, and one for each way from one language to another. */
-export async function runCrossLingual(study: Study, languages: readonly string[] = languagesOf(study.corpus)): Promise<Findings> {
+export async function runCrossLingual(
+  study: Study,
+  languages: readonly string[] = languagesOf(study.corpus),
+): Promise<Findings> {
   const { corpus, recipe, seed } = study;
   if (languages.length < 2)
     throw errorAt(corpus.path, undefined, 'a cross-lingual test needs two languages. Name them in a language column.');
@@ -50,7 +58,11 @@ export async function runCrossLingual(study: Study, languages: readonly string[]
   const across = languages.flatMap((source) =>
     languages
       .filter((target) => target !== source)
-      .map((target) => ({ column: `${source}→${target}`, crosses: true, parts: crossLingual(corpus, source, target, seed) })),
+      .map((target) => ({
+        column: `${source}→${target}`,
+        crosses: true,
+        parts: crossLingual(corpus, source, target, seed),
+      })),
   );
   const partitions: Partition[] = [];
   const trials: TableTrial[] = [];

@@ -3,8 +3,8 @@ import { folds } from '../../corpus/partition.js';
 import { type ScoredRecording, scoreDetection } from '../../evaluate/detection.js';
 import { scoreSegments } from '../../evaluate/segments.js';
 import { frameOutcome, type SegmentOutcome, segmentOutcome } from '../applying/outcomes.js';
-import { classifierName } from '../recipes/resolve.js';
 import { needsOf } from '../features/reader.js';
+import { classifierName } from '../recipes/resolve.js';
 import type { Dataset } from '../training/dataset.js';
 import { summarise } from '../training/summary.js';
 import type { DetectionRow, Findings } from './findings.js';
@@ -30,7 +30,12 @@ export async function runCrossValidation(study: Study, count: number): Promise<F
       rows.push({ row: `Fold ${index + 1}`, ...named, ...scoreDetection(outcome, seed), learning, settings });
     }
   }
-  const tested = { ...trials[0]!.ground.dataset, train: [], dev: [], test: trials.flatMap(({ ground }) => [...ground.dataset.test]) };
+  const tested = {
+    ...trials[0]!.ground.dataset,
+    train: [],
+    dev: [],
+    test: trials.flatMap(({ ground }) => [...ground.dataset.test]),
+  };
   const common = {
     title: `Cross-validation in ${count} folds`,
     notes: notesOf(study, partitions),

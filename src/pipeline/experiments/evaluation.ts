@@ -20,7 +20,12 @@ export interface Selection {
 }
 
 /** The part that is asked for; by default the test part, or without one the recordings that the model has not met. */
-export async function selectRecordings(cache: Cache, corpus: Corpus, model: Model, asked?: Split | 'all'): Promise<Selection> {
+export async function selectRecordings(
+  cache: Cache,
+  corpus: Corpus,
+  model: Model,
+  asked?: Split | 'all',
+): Promise<Selection> {
   const split = asked ?? (corpus.rows.some((row) => row.split === 'test') ? 'test' : undefined);
   const whole = split === undefined || split === 'all';
   const candidates = whole ? withoutSplit(corpus).recordings : corpus.recordings.filter((each) => each.split === split);
@@ -32,9 +37,11 @@ export async function selectRecordings(cache: Cache, corpus: Corpus, model: Mode
   const recordings = split === undefined && fresh.length > 0 ? fresh : candidates;
   const notes: string[] = [];
   if (recordings.length < candidates.length) notes.push(`Left out ${learnt} that the model was trained on.`);
-  else if (fresh.length < candidates.length) notes.push(`The model was trained on ${learnt} among these: the scores may be too high.`);
+  else if (fresh.length < candidates.length)
+    notes.push(`The model was trained on ${learnt} among these: the scores may be too high.`);
   const shared = speakersOf(recordings).filter(among(model.provenance.speakers));
-  if (shared.length > 0) notes.push(`Test shares speakers with training (${listed(shared)}): the scores do not hold for new speakers.`);
+  if (shared.length > 0)
+    notes.push(`Test shares speakers with training (${listed(shared)}): the scores do not hold for new speakers.`);
   return { recordings, notes };
 }
 

@@ -19,12 +19,18 @@ export interface Grid {
 }
 
 export function gridRecipes(recipe: Recipe, grid: Grid): Recipe[] {
-  const { cells = [4, 8, 16, 32, 64, 128, 256, 512], layers: depths = [1, 2, 3], rates = [1e-4, 1e-3, 1e-2, 1e-1] } = grid;
+  const {
+    cells = [4, 8, 16, 32, 64, 128, 256, 512],
+    layers: depths = [1, 2, 3],
+    rates = [1e-4, 1e-3, 1e-2, 1e-1],
+  } = grid;
   const topologies = distinct(depths).flatMap((depth) =>
     distinct(cells).map((first) => indices(depth).map((layer) => Math.ceil(first / 2 ** layer))),
   );
   return topologies.flatMap((layers) =>
-    distinct(rates).map((rate) => resolveRecipe(recipe, { network: { layers }, training: { rate }, frames: { smoothing: 0 } })),
+    distinct(rates).map((rate) =>
+      resolveRecipe(recipe, { network: { layers }, training: { rate }, frames: { smoothing: 0 } }),
+    ),
   );
 }
 
@@ -40,17 +46,24 @@ export async function runSearch(study: Study, grid: Grid): Promise<Findings> {
   }));
   const attempts = await attemptAll(study, trials);
   const trained = attempts.flatMap(({ fit, ...trial }) => (fit instanceof InputError ? [] : { ...trial, fit }));
-  const failures = attempts.flatMap(({ fit, row, column }) => (fit instanceof InputError ? `${row} at ${column}: ${fit.message}` : []));
+  const failures = attempts.flatMap(({ fit, row, column }) =>
+    fit instanceof InputError ? `${row} at ${column}: ${fit.message}` : [],
+  );
   if (trained.length === 0 && failures.length > 0) throw new InputError(failures[0]);
   const results = await detectionTable(study, trained, 'dev');
-  const notes = [...notesOf(study, [parts]), 'The grid holds scores on dev, which chose each epoch count too.', ...failures];
+  const notes = [
+    ...notesOf(study, [parts]),
+    'The grid holds scores on dev, which chose each epoch count too.',
+    ...failures,
+  ];
   const best = argmax(results.map(({ uaauc }) => uaauc ?? 0));
   const winner = trained[best];
   if (winner) {
     results[best]!.chosen = true;
     const { network, training } = winner.recipe;
     notes.push(`To train the best: --set network.layers=[${network.layers}] --set training.rate=${training.rate}`);
-    if (parts.test.length > 0) results.push(...(await detectionRows(study, { ...winner, row: `${winner.row} on test` })));
+    if (parts.test.length > 0)
+      results.push(...(await detectionRows(study, { ...winner, row: `${winner.row} on test` })));
   }
   const data = summarise(ground.dataset, study.recipe, needsOf(recipes).faces !== undefined);
   return { results: { kind: 'detection', title: 'Grid search', rowHeading: 'Cells', notes, data, results } };

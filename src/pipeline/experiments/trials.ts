@@ -53,10 +53,21 @@ export interface Trial {
 export function measure(study: Study, parts: Partition, recipes: readonly Recipe[]): Promise<Dataset> {
   const { workspace, corpus, recipe, seed, noiseSnr, faceModel } = study;
   const needs = needsOf(recipes, faceModel);
-  return loadDataset(workspace, parts, { manifest: corpus.path, recipe, needs, seed, condition: whiteNoise(noiseSnr, seed) });
+  return loadDataset(workspace, parts, {
+    manifest: corpus.path,
+    recipe,
+    needs,
+    seed,
+    condition: whiteNoise(noiseSnr, seed),
+  });
 }
 
-export async function groundOf(study: Study, parts: Partition, recipes: readonly Recipe[], measured?: Dataset): Promise<Ground> {
+export async function groundOf(
+  study: Study,
+  parts: Partition,
+  recipes: readonly Recipe[],
+  measured?: Dataset,
+): Promise<Ground> {
   const dataset = measured ?? (await measure(study, parts, recipes));
   const bases = study.init?.bases ?? (await fitTrainingBases(study.workspace.cache, dataset, recipes, study.seed));
   return { parts, dataset, bases };
@@ -80,7 +91,10 @@ function handOverCache({ out, shard }: Study): Cache | undefined {
 }
 
 /** Each trial of this shard with its model, or with the reason why it has none. */
-export async function attemptAll<Each extends Trial>(study: Study, trials: readonly Each[]): Promise<(Each & { fit: Fit | InputError })[]> {
+export async function attemptAll<Each extends Trial>(
+  study: Study,
+  trials: readonly Each[],
+): Promise<(Each & { fit: Fit | InputError })[]> {
   const { pool, cache, onProgress } = study.workspace;
   const own = shareOf(trials, study.shard);
   const handOver = handOverCache(study);
@@ -96,10 +110,12 @@ export async function attemptAll<Each extends Trial>(study: Study, trials: reado
   const report = (): void => onProgress?.({ step: 'Training', done, total: own.length });
   const attempt = async (trial: Each): Promise<Each & { fit: Fit | InputError }> => {
     const { dataset, bases } = trial.ground;
-    const fit = await train(fitRequest(trial.recipe, dataset, bases, study.seed, study.init)).catch((error: unknown) => {
-      if (error instanceof InputError) return error;
-      throw error;
-    });
+    const fit = await train(fitRequest(trial.recipe, dataset, bases, study.seed, study.init)).catch(
+      (error: unknown) => {
+        if (error instanceof InputError) return error;
+        throw error;
+      },
+    );
     done++;
     report();
     return { ...trial, fit };
@@ -113,7 +129,10 @@ export async function attemptAll<Each extends Trial>(study: Study, trials: reado
 }
 
 /** Each trial of this shard with its model. */
-export async function trainAll<Each extends Trial>(study: Study, trials: readonly Each[]): Promise<(Each & { fit: Fit })[]> {
+export async function trainAll<Each extends Trial>(
+  study: Study,
+  trials: readonly Each[],
+): Promise<(Each & { fit: Fit })[]> {
   for (const { ground } of trials) requireTestLabels(study, ground.dataset);
   return (await attemptAll(study, trials)).map((trial) => {
     if (trial.fit instanceof InputError) throw trial.fit;

@@ -59,7 +59,12 @@ function facesIn(tracks: FaceTracks, pictures: FrameRange, read: (id: string) =>
     });
 }
 
-function* pictureRows(tracks: FaceTracks, streams: readonly Stream[], recipe: Recipe, bases: Bases): Generator<FeatureBlock> {
+function* pictureRows(
+  tracks: FaceTracks,
+  streams: readonly Stream[],
+  recipe: Recipe,
+  bases: Bases,
+): Generator<FeatureBlock> {
   for (const range of splitRange({ from: 0, to: tracks.frames }, PICTURE_BLOCK)) {
     const faces = facesIn(tracks, range, (id) =>
       streams.filter(isFaceStream).map((stream) => measureFace(stream, { tracks, id, range }, recipe, bases)),
@@ -74,7 +79,12 @@ function ownBases(tracks: FaceTracks, streams: readonly Stream[], recipe: Recipe
 }
 
 /** Audio features have 100 rows a second, face features 25 for each face in view, and both together 100 for each face. */
-export async function extractTable(file: string, extraction: Extraction, cache: Cache, signal?: AbortSignal): Promise<FeatureTable> {
+export async function extractTable(
+  file: string,
+  extraction: Extraction,
+  cache: Cache,
+  signal?: AbortSignal,
+): Promise<FeatureTable> {
   const { streams, model, faceModel } = extraction;
   const sets = streams.filter(isVoiceStream);
   const faceStreams = streams.filter(isFaceStream);

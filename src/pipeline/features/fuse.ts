@@ -17,7 +17,9 @@ function presenceColumn(stream: Stream, recipe: Recipe): string | undefined {
 
 /** The names of a network's inputs. */
 export function inputColumns(recipe: Recipe): string[] {
-  return streamsOf(recipe).flatMap((stream) => streamColumns(stream, recipe).concat(presenceColumn(stream, recipe) ?? []));
+  return streamsOf(recipe).flatMap((stream) =>
+    streamColumns(stream, recipe).concat(presenceColumn(stream, recipe) ?? []),
+  );
 }
 
 /** How many values of each stream are z-scored: its columns for a network, their functionals for an SVM. */

@@ -107,7 +107,9 @@ export async function prepareRecording(request: PrepareRequest, signal?: AbortSi
   const prepared: Prepared[] = [];
   for (const variant of variants) {
     const voice = cache.key('voice', REVISION, sound, set, variantKey(variant));
-    const { rows } = await cachedFrames(cache, voice, () => voiceFrames(variantSamples(samples, variant, sound, signal), set));
+    const { rows } = await cachedFrames(cache, voice, () =>
+      voiceFrames(variantSamples(samples, variant, sound, signal), set),
+    );
     prepared.push({ ...common, voice, rows, speed: variantSpeed(variant, sound) });
   }
   return prepared;

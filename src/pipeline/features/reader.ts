@@ -69,7 +69,8 @@ export class StreamReader {
     private readonly bases: Bases,
   ) {
     this.streams = streamsOf(recipe);
-    const fitted = (stream: Stream): unknown => (stream === 'shape' || stream === 'appear') && [recipe[stream], bases[stream]];
+    const fitted = (stream: Stream): unknown =>
+      (stream === 'shape' || stream === 'appear') && [recipe[stream], bases[stream]];
     this.settings = new Map(this.streams.map((stream) => [stream, cache.key(REVISION, stream, fitted(stream))]));
   }
 

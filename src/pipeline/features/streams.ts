@@ -21,6 +21,7 @@ export function isVoiceStream(stream: Stream): stream is DescriptorSet {
 export function parseFeatureSet(text: string): Stream[] {
   const names = text.split('+').map((name) => name.trim().toLowerCase());
   const unknown = names.find((name) => !(STREAMS as readonly string[]).includes(name));
-  if (unknown !== undefined) throw new UsageError(`There are no features "${unknown}". ${suggestion(unknown, STREAMS)}`);
+  if (unknown !== undefined)
+    throw new UsageError(`There are no features "${unknown}". ${suggestion(unknown, STREAMS)}`);
   return STREAMS.filter((stream) => names.includes(stream));
 }

@@ -56,7 +56,9 @@ async function loadSounds({ files, key }: Sounds, signal?: AbortSignal): Promise
     samples[name] = [];
     for (const file of list) {
       const blocks = await collect(readSamples(file, { span: { start: 0, end: LONGEST_SOUND }, signal }));
-      const bytes = Buffer.concat(blocks.map((block) => new Uint8Array(block.buffer, block.byteOffset, block.byteLength)));
+      const bytes = Buffer.concat(
+        blocks.map((block) => new Uint8Array(block.buffer, block.byteOffset, block.byteLength)),
+      );
       samples[name].push(new Float32Array(new Uint8Array(bytes).buffer));
     }
   }
@@ -80,7 +82,12 @@ export async function* variantSamples(
   let output = samples();
   for (const { degradation, keys, sounds } of variant) {
     const random = new Random(...keys, sound);
-    output = degrade(output, degradation, { level, random, sounds: sounds && (await loadSounds(sounds, signal)), signal });
+    output = degrade(output, degradation, {
+      level,
+      random,
+      sounds: sounds && (await loadSounds(sounds, signal)),
+      signal,
+    });
   }
   yield* output;
 }

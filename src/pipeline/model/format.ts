@@ -15,7 +15,13 @@ import { inputWidths, streamWidths } from '../features/fuse.js';
 import { resolveRecipe, streamsOf } from '../recipes/resolve.js';
 import { recipeSchema } from '../recipes/schema.js';
 import type { Model } from './model.js';
-import { decodeSafetensors, encodeSafetensors, isSafetensors, type Safetensors, type StoredTensor } from './safetensors.js';
+import {
+  decodeSafetensors,
+  encodeSafetensors,
+  isSafetensors,
+  type Safetensors,
+  type StoredTensor,
+} from './safetensors.js';
 
 const FORMAT = 'vocalburst-model';
 const VERSION = 1;
@@ -28,7 +34,9 @@ const descriptionSchema = z.object({
   recipe: recipeSchema,
   classes: z.array(z.string()).min(2),
   classifier: z.union([
-    z.object({ network: z.object({ spec: networkSchema, inputs: count, classes: count, groups: z.array(count).optional() }) }),
+    z.object({
+      network: z.object({ spec: networkSchema, inputs: count, classes: count, groups: z.array(count).optional() }),
+    }),
     z.object({ svm: svmModelSchema }),
   ]),
   decoder: decoderSchema,
@@ -52,19 +60,29 @@ export function encodeModel(model: Model): Buffer {
   add('classifier', 'svm' in classifier ? classifier.svm.weights : classifier.network.weights);
   for (const [index, stream] of streamsOf(model.recipe).entries()) {
     const { mean, scale } = moments[index]!;
-    add(`moments.${stream}`, { mean: { shape: [mean.length], data: mean }, scale: { shape: [scale.length], data: scale } });
+    add(`moments.${stream}`, {
+      mean: { shape: [mean.length], data: mean },
+      scale: { shape: [scale.length], data: scale },
+    });
     if (stream === 'shape' || stream === 'appear') add(stream, bases[stream]);
   }
   if (faceModel) tensors.set(FACE_MODEL, { shape: [faceModel.length], data: faceModel });
   const description = JSON.stringify(descriptionSchema.parse(model));
-  const metadata = { format: FORMAT, version: `${VERSION}`, model: description, sha256: checksum(description, tensors) };
+  const metadata = {
+    format: FORMAT,
+    version: `${VERSION}`,
+    model: description,
+    sha256: checksum(description, tensors),
+  };
   return encodeSafetensors({ metadata, tensors });
 }
 
 function assemble({ metadata, tensors }: Safetensors): Model {
   const group = (prefix: string): Tensors => {
     const members = [...tensors].flatMap(([name, { shape, data }]) =>
-      name.startsWith(`${prefix}.`) && data instanceof Float32Array ? [[name.slice(prefix.length + 1), { shape, data }]] : [],
+      name.startsWith(`${prefix}.`) && data instanceof Float32Array
+        ? [[name.slice(prefix.length + 1), { shape, data }]]
+        : [],
     );
     return Object.fromEntries(members);
   };
@@ -73,7 +91,8 @@ function assemble({ metadata, tensors }: Safetensors): Model {
   const streams = streamsOf(recipe);
   const moments = streamWidths(recipe).map((width, index) => {
     const { mean, scale } = group(`moments.${streams[index]}`);
-    if (mean?.data.length !== width || scale?.data.length !== width) throw new Error('its z-scores do not fit its features');
+    if (mean?.data.length !== width || scale?.data.length !== width)
+      throw new Error('its z-scores do not fit its features');
     return { mean: mean.data, scale: scale.data };
   });
   const weights = group('classifier');
@@ -86,7 +105,8 @@ function assemble({ metadata, tensors }: Safetensors): Model {
       shape: streams.includes('shape') ? shapeBasisFrom(group('shape'), recipe.shape) : undefined,
       appear: streams.includes('appear') ? appearBasisFrom(group('appear'), recipe.appear) : undefined,
     },
-    classifier: 'svm' in classifier ? { svm: { ...classifier.svm, weights } } : { network: { ...classifier.network, weights } },
+    classifier:
+      'svm' in classifier ? { svm: { ...classifier.svm, weights } } : { network: { ...classifier.network, weights } },
     faceModel: faceModel instanceof Uint8Array ? faceModel : undefined,
   };
 }
@@ -103,7 +123,10 @@ function checkModel({ recipe, classes, classifier, decoder, window }: Model): vo
   } else {
     const { network } = classifier;
     checkNetwork(network);
-    expect(recipe.classifier === 'network' && network.inputs === inputs && network.classes === classes.length, 'network');
+    expect(
+      recipe.classifier === 'network' && network.inputs === inputs && network.classes === classes.length,
+      'network',
+    );
   }
   expect(decoder.classes.length === classes.filter((label) => label !== GARBAGE).length, 'decoder');
   expect(recipe.task === 'frames' ? classes[0] === GARBAGE : window !== undefined, 'task');
@@ -125,7 +148,8 @@ export function decodeModel(bytes: Buffer, name: string): Model {
   if (file?.metadata.format !== FORMAT)
     throw new InputError(`${name}: not a vocalburst model. Make one with "vocalburst train".`);
   const { version, model: description = '', sha256 } = file.metadata;
-  if (Number(version) > VERSION) throw new InputError(`${name}: a model of version ${version} needs a newer vocalburst.`);
+  if (Number(version) > VERSION)
+    throw new InputError(`${name}: a model of version ${version} needs a newer vocalburst.`);
   return reading(name, () => {
     if (sha256 !== checksum(description, file.tensors)) throw new Error('its checksum is wrong');
     const model = assemble(file);

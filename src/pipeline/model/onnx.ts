@@ -11,7 +11,11 @@ export function modelToOnnx(model: Model, name: string): Uint8Array {
   const { recipe, classes, moments } = model;
   // A stream's presence column passes unchanged.
   const perInput = (value: (stream: number, column: number) => number): Float32Array =>
-    Float32Array.from(inputWidths(recipe).flatMap((width, stream) => Array.from({ length: width }, (_, column) => value(stream, column))));
+    Float32Array.from(
+      inputWidths(recipe).flatMap((width, stream) =>
+        Array.from({ length: width }, (_, column) => value(stream, column)),
+      ),
+    );
   const normalisation = {
     mean: perInput((stream, column) => moments[stream]!.mean[column] ?? 0),
     deviation: perInput((stream, column) => 1 / (moments[stream]!.scale[column] ?? 1)),

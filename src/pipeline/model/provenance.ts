@@ -9,10 +9,14 @@ function shortHash(text: string): string {
 }
 
 export function provenanceOf(items: readonly Item[], seed: number, inherited?: Provenance): Provenance {
-  const hashes = (texts: string[], before: readonly string[] = []): string[] => distinct([...before, ...texts.map(shortHash)]).sort();
+  const hashes = (texts: string[], before: readonly string[] = []): string[] =>
+    distinct([...before, ...texts.map(shortHash)]).sort();
   return {
     seed,
-    recordings: hashes(items.map(({ prepared }) => prepared.fingerprint), inherited?.recordings),
+    recordings: hashes(
+      items.map(({ prepared }) => prepared.fingerprint),
+      inherited?.recordings,
+    ),
     speakers: hashes(speakersOf(items.map(({ recording }) => recording)), inherited?.speakers),
   };
 }

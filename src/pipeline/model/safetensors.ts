@@ -15,7 +15,11 @@ const LENGTH_BYTES = 8;
 const ARRAYS = { F32: Float32Array, U8: Uint8Array } as const;
 
 const size = z.int().min(0);
-const entrySchema = z.object({ dtype: z.enum(['F32', 'U8']), shape: z.array(size), data_offsets: z.tuple([size, size]) });
+const entrySchema = z.object({
+  dtype: z.enum(['F32', 'U8']),
+  shape: z.array(size),
+  data_offsets: z.tuple([size, size]),
+});
 const headerSchema = z.object({ __metadata__: z.record(z.string(), z.string()).default({}) }).catchall(z.unknown());
 
 export function encodeSafetensors({ metadata, tensors }: Safetensors): Buffer {
@@ -45,16 +49,25 @@ export function isSafetensors(bytes: Buffer): boolean {
 export function decodeSafetensors(bytes: Buffer): Safetensors {
   const start = LENGTH_BYTES + bytes.readUInt32LE(0);
   if (start > bytes.length) throw new Error('it is cut short');
-  const { __metadata__: metadata, ...entries } = headerSchema.parse(JSON.parse(bytes.toString('utf8', LENGTH_BYTES, start)));
+  const { __metadata__: metadata, ...entries } = headerSchema.parse(
+    JSON.parse(bytes.toString('utf8', LENGTH_BYTES, start)),
+  );
   const tensors = new Map<string, StoredTensor>();
   let unclaimed = bytes.length - start;
   for (const [name, entry] of Object.entries(entries)) {
-    const { dtype, shape, data_offsets: [from, to] } = entrySchema.parse(entry);
+    const {
+      dtype,
+      shape,
+      data_offsets: [from, to],
+    } = entrySchema.parse(entry);
     const count = shape.reduce((product, length) => product * length, 1);
     if (to - from !== count * ARRAYS[dtype].BYTES_PER_ELEMENT) throw new Error(`${name} does not fit its shape`);
     unclaimed -= to - from;
     if (unclaimed < 0 || start + to > bytes.length) throw new Error('it is cut short');
-    tensors.set(name, { shape, data: new ARRAYS[dtype](new Uint8Array(bytes.subarray(start + from, start + to)).buffer) });
+    tensors.set(name, {
+      shape,
+      data: new ARRAYS[dtype](new Uint8Array(bytes.subarray(start + from, start + to)).buffer),
+    });
   }
   return { metadata, tensors };
 }

@@ -38,7 +38,9 @@ export function resolveRecipe(source: string | RecipeChanges, ...changes: (Recip
   if (recipe.task === 'frames' && recipe.classifier === 'svm')
     throw new UsageError(`${what}: an SVM classifies segments, not frames. Use a network, or the recipe avic.`);
   if (streamsOf(recipe).filter(isVoiceStream).length > 1)
-    throw new UsageError(`${what}: a model reads one set of audio descriptors, but "${recipe.features}" names several.`);
+    throw new UsageError(
+      `${what}: a model reads one set of audio descriptors, but "${recipe.features}" names several.`,
+    );
   return { ...recipe, features: parseFeatureSet(recipe.features).join('+') };
 }
 

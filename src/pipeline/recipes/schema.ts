@@ -27,7 +27,12 @@ const segmentsSchema = z.strictObject({
 });
 
 const framesSchema = z.strictObject({
-  utterance: z.number().min(0.5).max(600).default(10).describe('Recordings are cut into pieces of at most these seconds'),
+  utterance: z
+    .number()
+    .min(0.5)
+    .max(600)
+    .default(10)
+    .describe('Recordings are cut into pieces of at most these seconds'),
   smoothing: z
     .int()
     .min(0)

@@ -19,7 +19,12 @@ export function babbleFiles(train: readonly Recording[], seed: number): string[]
 }
 
 /** The treatment of each copy that a recipe asks for. */
-export async function copyTreatments(cache: Cache, { augment }: Recipe, train: readonly Recording[], seed: number): Promise<Treatment[]> {
+export async function copyTreatments(
+  cache: Cache,
+  { augment }: Recipe,
+  train: readonly Recording[],
+  seed: number,
+): Promise<Treatment[]> {
   const { copies, degradation } = augment;
   if (copies === 0 || train.length === 0) return [];
   const files: Record<string, string[]> = {};
@@ -38,8 +43,14 @@ export async function copyTreatments(cache: Cache, { augment }: Recipe, train: r
 /** A recording's labels on the clock of a copy whose speed was changed. */
 export function retimed(recording: Recording, { speed, tracked }: Prepared): Recording {
   if (speed === 1) return recording;
-  if (tracked) throw new UsageError('A change of speed would part the sound from the picture. Use it with audio features only.');
+  if (tracked)
+    throw new UsageError('A change of speed would part the sound from the picture. Use it with audio features only.');
   const scale = <Span extends Interval>(spans: readonly Span[]): Span[] =>
     spans.map((span) => ({ ...span, start: span.start / speed, end: span.end / speed }));
-  return { ...recording, rows: scale(recording.rows), labels: scale(recording.labels), masked: scale(recording.masked) };
+  return {
+    ...recording,
+    rows: scale(recording.rows),
+    labels: scale(recording.labels),
+    masked: scale(recording.masked),
+  };
 }

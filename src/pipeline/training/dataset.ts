@@ -17,7 +17,8 @@ export interface Items<Kind extends Item> extends Parts<Kind> {
   readonly copies: Readonly<Record<'train' | 'dev', readonly Kind[]>>;
 }
 
-export type Dataset = ({ readonly task: 'segments' } & Items<SegmentItem>) | ({ readonly task: 'frames' } & Items<FrameItem>);
+export type Dataset =
+  ({ readonly task: 'segments' } & Items<SegmentItem>) | ({ readonly task: 'frames' } & Items<FrameItem>);
 
 export interface DatasetOptions {
   /** The corpus's path, for errors. */
@@ -32,7 +33,11 @@ export interface DatasetOptions {
 /** A recording's item, followed by those of its copies. */
 type Versions = readonly [Item, ...Item[]];
 
-async function versionsOf(workspace: Workspace, parts: Parts<Recording>, options: DatasetOptions): Promise<Parts<Versions>> {
+async function versionsOf(
+  workspace: Workspace,
+  parts: Parts<Recording>,
+  options: DatasetOptions,
+): Promise<Parts<Versions>> {
   const { cache } = workspace;
   const { recipe, seed, condition } = options;
   const ofSegments = recipe.task === 'segments';
@@ -48,13 +53,19 @@ async function versionsOf(workspace: Workspace, parts: Parts<Recording>, options
     const labelled = draws ? await withDrawnGarbage(given, levels, new Random(seed, 'garbage', split)) : given;
     return labelled.map((recording, index) => {
       const [original, ...others] = prepared.get(given[index]!)!;
-      return [{ recording, prepared: original! }, ...others.map((copy) => ({ recording: retimed(recording, copy), prepared: copy }))];
+      return [
+        { recording, prepared: original! },
+        ...others.map((copy) => ({ recording: retimed(recording, copy), prepared: copy })),
+      ];
     });
   };
   return { train: await versions('train'), dev: await versions('dev'), test: await versions('test') };
 }
 
-async function itemsOf<Kind extends Item>(parts: Parts<Versions>, make: (item: Item) => Promise<Kind>): Promise<Items<Kind>> {
+async function itemsOf<Kind extends Item>(
+  parts: Parts<Versions>,
+  make: (item: Item) => Promise<Kind>,
+): Promise<Items<Kind>> {
   const all = async (items: readonly Item[]): Promise<Kind[]> => {
     const made: Kind[] = [];
     for (const item of items) made.push(await make(item));
@@ -75,7 +86,11 @@ function withSegments(cache: Cache, item: Item, { segments }: Recipe): Promise<S
   return segmentItem(cache, item, rows);
 }
 
-export async function loadDataset(workspace: Workspace, parts: Parts<Recording>, options: DatasetOptions): Promise<Dataset> {
+export async function loadDataset(
+  workspace: Workspace,
+  parts: Parts<Recording>,
+  options: DatasetOptions,
+): Promise<Dataset> {
   const { cache } = workspace;
   const { recipe } = options;
   const versions = await versionsOf(workspace, parts, options);

@@ -38,7 +38,11 @@ const BATCH = 64;
 /** An adapted model keeps a class's decoding rule unless dev has this many of its events. */
 const EVENTS_TO_RETUNE = 20;
 
-async function openUtterances(reader: StreamReader, items: readonly FrameItem[], { recipe, classes }: Lesson): Promise<Utterance[]> {
+async function openUtterances(
+  reader: StreamReader,
+  items: readonly FrameItem[],
+  { recipe, classes }: Lesson,
+): Promise<Utterance[]> {
   const utterances: Utterance[] = [];
   for (const item of items) {
     const read = await reader.open(item.prepared);
@@ -89,7 +93,12 @@ function validator(dev: SequenceSet, columns: readonly string[]): (network: Netw
   };
 }
 
-async function addSmoothing(workspace: Workspace, lesson: Lesson, network: Network, { train, dev }: Sets): Promise<Network> {
+async function addSmoothing(
+  workspace: Workspace,
+  lesson: Lesson,
+  network: Network,
+  { train, dev }: Sets,
+): Promise<Network> {
   const { recipe, classes, provenance } = lesson;
   const { cell, bidirectional, output } = recipe.network;
   const spec = networkSchema.parse({ cell, bidirectional, output, layers: [recipe.frames.smoothing] });
@@ -103,7 +112,12 @@ async function addSmoothing(workspace: Workspace, lesson: Lesson, network: Netwo
   return withSmoothing(network, smoother.network);
 }
 
-async function tunedDecoder({ cache }: Workspace, { init }: Lesson, model: Model, dev: readonly FrameItem[]): Promise<Decoder> {
+async function tunedDecoder(
+  { cache }: Workspace,
+  { init }: Lesson,
+  model: Model,
+  dev: readonly FrameItem[],
+): Promise<Decoder> {
   const outcome = await frameOutcome(cache, model, dev);
   const events = outcome.flatMap(({ reference }) => reference);
   const rules = tuneDecoder(outcome, model.recipe.frames.decoding).classes.map((rule, index) => {

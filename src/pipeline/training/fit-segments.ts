@@ -64,18 +64,29 @@ async function chooseNetwork(workspace: Workspace, lesson: Lesson, { train, dev,
   const { training } = lesson.recipe;
   const first = firstNetwork(lesson);
   const validate = (network: Network): number => devScore(dev, networkScores(network, lesson.classes, dev));
-  const tried = await trainRound(workspace, lesson, { step: 'Training', network: first, set: sequencesOf(train), training, validate });
+  const tried = await trainRound(workspace, lesson, {
+    step: 'Training',
+    network: first,
+    set: sequencesOf(train),
+    training,
+    validate,
+  });
   const epochs = tried.learning.bestEpoch;
   const again = { step: 'Training with dev', network: first, training: { ...training, epochs } };
   const { network } = all ? await trainRound(workspace, lesson, { ...again, set: sequencesOf(all) }) : tried;
   return { classifier: { network }, learning: tried.learning, settings: { epochs } };
 }
 
-async function readExcerpts(reader: StreamReader, items: readonly SegmentItem[], { recipe, classes }: Lesson): Promise<Labelled<Excerpt>[]> {
+async function readExcerpts(
+  reader: StreamReader,
+  items: readonly SegmentItem[],
+  { recipe, classes }: Lesson,
+): Promise<Labelled<Excerpt>[]> {
   const excerpts: Labelled<Excerpt>[] = [];
   for (const { prepared, segments } of items) {
     const read = await reader.open(prepared);
-    for (const { row, turn } of segments) excerpts.push({ ...readExcerpt(read, turn, recipe), label: classes.indexOf(row.label) });
+    for (const { row, turn } of segments)
+      excerpts.push({ ...readExcerpt(read, turn, recipe), label: classes.indexOf(row.label) });
   }
   return excerpts;
 }
@@ -86,10 +97,12 @@ export async function fitSegments(workspace: Workspace, lesson: Lesson, items: I
   const learnt = await readExcerpts(reader, [...items.train, ...items.copies.train], lesson);
   const moments = init?.moments ?? fitStreamMoments(recipe, () => learnt.map(({ streams }) => streams));
   const fuse = createFusion(recipe, moments);
-  const fused = (excerpts: Labelled<Excerpt>[]): Part => excerpts.map(({ streams, range, label }) => ({ frames: fuse(streams), range, label }));
+  const fused = (excerpts: Labelled<Excerpt>[]): Part =>
+    excerpts.map(({ streams, range, label }) => ({ frames: fuse(streams), range, label }));
   const train = fused(learnt.splice(0));
   const dev = fused(await readExcerpts(reader, items.dev, lesson));
-  if (dev.length === 0) throw new InputError('The dev part has no segment that is long enough. Label more, or move some there.');
+  if (dev.length === 0)
+    throw new InputError('The dev part has no segment that is long enough. Label more, or move some there.');
   const devCopies = fused(await readExcerpts(reader, items.copies.dev, lesson));
   const examples = { train, dev, all: recipe.segments.retrain ? [...train, ...dev, ...devCopies] : undefined };
   const { classifier, ...choice } =

@@ -102,7 +102,10 @@ export async function frameItem(cache: Cache, item: Item): Promise<FrameItem> {
 export function utterancesOf({ recording, prepared }: Item, longest: Seconds): FrameRange[] {
   const length = prepared.rows / FRAME_RATE;
   const scored = subtract({ start: 0, end: length }, unscoredSpans(recording));
-  const read = scored.map(({ start, end }) => ({ start: Math.max(0, start - CONTEXT), end: Math.min(length, end + CONTEXT) }));
+  const read = scored.map(({ start, end }) => ({
+    start: Math.max(0, start - CONTEXT),
+    end: Math.min(length, end + CONTEXT),
+  }));
   return union(read)
     .flatMap((span) => subtract(span, recording.masked))
     .flatMap((span) => splitRange(frameRange(span, FRAME_RATE), longest * FRAME_RATE));

@@ -1,9 +1,9 @@
 // What the two kinds of training share.
 import type { Network } from '../../classify/network/spec.js';
 import { createNetwork, remapClasses } from '../../classify/network/weights.js';
+import type { Checkpoint } from '../../classify/training/checkpoint.js';
 import type { Training } from '../../classify/training/options.js';
 import type { SequenceSet } from '../../classify/training/sequences.js';
-import type { Checkpoint } from '../../classify/training/checkpoint.js';
 import { trainNetwork } from '../../classify/training/trainer.js';
 import { sum } from '../../core/collections.js';
 import { Random } from '../../core/random.js';

@@ -3,7 +3,7 @@ import { distinct } from '../../core/collections.js';
 import { InputError } from '../../core/errors.js';
 import { GARBAGE } from '../../core/events.js';
 import { Random } from '../../core/random.js';
-import { classesOf, recordingsOf, type Row, SPLITS, type Split } from '../../corpus/corpus.js';
+import { classesOf, type Row, recordingsOf, SPLITS, type Split } from '../../corpus/corpus.js';
 import { listed, quoted } from '../../corpus/faults.js';
 import { segmentsOf } from '../../corpus/segments.js';
 import { eventsOf } from '../../corpus/targets.js';
@@ -53,7 +53,12 @@ function turnsOf(dataset: Dataset, split: Split, { frames }: Recipe): { item: It
 }
 
 /** The bases that these recipes need, fitted to the faces of the training part alone. */
-export function fitTrainingBases(cache: Cache, dataset: Dataset, recipes: readonly Recipe[], seed: number): Promise<Bases> {
+export function fitTrainingBases(
+  cache: Cache,
+  dataset: Dataset,
+  recipes: readonly Recipe[],
+  seed: number,
+): Promise<Bases> {
   const spans = turnsOf(dataset, 'train', recipes[0]!).flatMap(({ item: { prepared }, turns }) => {
     if (!prepared.tracked) return [];
     const tracks = openTracks(cache, prepared.tracked);
@@ -89,7 +94,10 @@ function leftOut(dataset: Dataset, { segments: { shortest } }: Recipe): { reason
 export type Summary = NonNullable<Results['data']>;
 
 export function summarise(dataset: Dataset, recipe: Recipe, withFaces: boolean): Summary {
-  const parts = SPLITS.filter((split) => dataset[split].length > 0).map((split) => ({ split, rows: labelsOf(dataset, split) }));
+  const parts = SPLITS.filter((split) => dataset[split].length > 0).map((split) => ({
+    split,
+    rows: labelsOf(dataset, split),
+  }));
   const counts = classesOf(recordingsOf(parts.flatMap(({ rows }) => rows))).map((label) => ({
     label,
     ...Object.fromEntries(parts.map(({ split, rows }) => [split, rows.filter((row) => row.label === label).length])),

@@ -6,8 +6,12 @@ async function* csv({ columns, hasParticipants, blocks }: FeatureTable): AsyncGe
   yield csvText([['time', ...(hasParticipants ? ['participant'] : []), ...columns]]);
   for await (const { times, participants, values } of blocks) {
     const cells = (row: number): number[] =>
-      Array.from(values.subarray(row * columns.length, (row + 1) * columns.length), (value) => Number(value.toPrecision(6)));
-    yield csvText(Array.from(times, (time, row) => [time, ...(participants ? [participants[row]] : []), ...cells(row)]));
+      Array.from(values.subarray(row * columns.length, (row + 1) * columns.length), (value) =>
+        Number(value.toPrecision(6)),
+      );
+    yield csvText(
+      Array.from(times, (time, row) => [time, ...(participants ? [participants[row]] : []), ...cells(row)]),
+    );
   }
 }
 
