@@ -24,7 +24,7 @@ export async function extractJob(
   const model = settings.model && (await batchModel(settings.model));
   const faceModel = settings.faceModel ?? (model && (await faceModelOf(model, cache)));
   await FEATURE_FORMATS[format](
-    await extractTable(input.path, { streams, model, faceModel }, cache, signal),
+    await extractTable(input.path, { streams, model, faceModel, pool: job.pool }, cache, signal),
     `${stem}.${format}`,
   );
   return null;

@@ -1,13 +1,10 @@
 import { expect, test } from 'vitest';
 import { Random } from '../../src/core/random.js';
-import { frameLines } from '../../src/kernels/decimal.js';
+import { decimalLines } from '../../src/kernels/decimal.js';
 
-const text = (frames, options) => Buffer.from(frameLines(frames, options)).toString();
-const cellsOf = (values) =>
-  text({ rate: 100, first: 0, rows: 1, columns: Array(values.length).fill('x'), data: Float32Array.from(values) })
-    .trim()
-    .split(',')
-    .slice(1);
+const text = (times, values, labels) =>
+  Buffer.from(decimalLines(Float64Array.from(times), Float32Array.from(values), labels)).toString();
+const cellsOf = (values) => text([0], values).trim().split(',').slice(1);
 
 test('numbers are short and plain', () => {
   const values = [
@@ -29,18 +26,8 @@ test('any float reads back as JavaScript rounds it to seven digits, ties apart',
   expect(values.filter((value, i) => Number(cells[i]) !== Number(value.toPrecision(7)) && !isTie(value))).toEqual([]);
 });
 
-test('a line holds its time, the given text and a gap for each invalid value', () => {
-  const frames = {
-    rate: 25,
-    first: 2_499_999,
-    rows: 2,
-    columns: ['a', 'b'],
-    data: Float32Array.of(1, 2.5, 0, 0),
-    valid: Uint8Array.of(1, 0),
-  };
-  expect(text(frames, { before: 'é.mp4,', after: ',P1', missing: '?' })).toBe(
-    'é.mp4,99999.96,P1,1,2.5\né.mp4,100000.00,P1,?,?\n',
-  );
-  expect(text({ ...frames, rate: 100, first: 6 })).toBe('0.06,1,2.5\n0.07,,\n');
-  expect(text({ ...frames, rows: 0 })).toBe('');
+test('a line holds its time, its label and its values', () => {
+  expect(text([99999.96, 1e5], [1, 2.5, 0, 3], ['Zoé', ''])).toBe('99999.96,Zoé,1,2.5\n100000.00,,0,3\n');
+  expect(text([0, 1.15], [1, 2])).toBe('0.00,1\n1.15,2\n');
+  expect(text([], [])).toBe('');
 });

@@ -1,8 +1,9 @@
 // A recording's features as a table.
 import { descriptorColumns } from '../../audio/descriptors.js';
 import { InputError } from '../../core/errors.js';
-import { type FrameRange, type Frames, rowOf, splitRange, through } from '../../core/frames.js';
+import { type FrameRange, type Frames, rowOf, splitRange } from '../../core/frames.js';
 import { Random } from '../../core/random.js';
+import type { Pool } from '../../core/tasks.js';
 import { picturesOf } from '../../fusion/align.js';
 import { concatenate } from '../../fusion/concatenate.js';
 import { readSamples } from '../../media/samples.js';
@@ -17,13 +18,15 @@ import type { Model } from '../model/model.js';
 import { resolveRecipe } from '../recipes/resolve.js';
 import type { Recipe } from '../recipes/schema.js';
 import { blockOf, type FeatureBlock, type FeatureTable } from './table.js';
-import { createDescriptorTable } from './voice.js';
+import { describeSets } from './voice.js';
 
 export interface Extraction {
   readonly streams: readonly Stream[];
   /** Gives Shape and Appear their options and bases. Without it, bases are fitted to the recording itself. */
   readonly model?: Model;
   readonly faceModel?: string;
+  /** Threads that this recording has to itself. */
+  readonly pool?: Pool;
 }
 
 /** One face's values for some frames, and the frames in which it is there. */
@@ -85,11 +88,11 @@ export async function extractTable(
   cache: Cache,
   signal?: AbortSignal,
 ): Promise<FeatureTable> {
-  const { streams, model, faceModel } = extraction;
+  const { streams, model, faceModel, pool } = extraction;
   const sets = streams.filter(isVoiceStream);
   const faceStreams = streams.filter(isFaceStream);
   const voiceColumns = sets.flatMap((set) => [...descriptorColumns(set)]);
-  const voice = (): AsyncGenerator<Frames> => through(readSamples(file, { signal }), createDescriptorTable(sets));
+  const voice = (): AsyncGenerator<Frames> => describeSets(readSamples(file, { signal }), sets, pool);
   async function* voiceRows(): AsyncGenerator<FeatureBlock> {
     for await (const frames of voice()) yield blockOf(frames);
   }

@@ -1,17 +1,13 @@
 import { csvText } from '../../corpus/csv.js';
+import { decimalLines } from '../../kernels/decimal.js';
 import { writeContent } from '../../pipeline/batch/staging.js';
 import type { FeatureTable } from '../../pipeline/extraction/table.js';
 
-async function* csv({ columns, hasParticipants, blocks }: FeatureTable): AsyncGenerator<string> {
+async function* csv({ columns, hasParticipants, blocks }: FeatureTable): AsyncGenerator<string | Uint8Array> {
   yield csvText([['time', ...(hasParticipants ? ['participant'] : []), ...columns]]);
   for await (const { times, participants, values } of blocks) {
-    const cells = (row: number): number[] =>
-      Array.from(values.subarray(row * columns.length, (row + 1) * columns.length), (value) =>
-        Number(value.toPrecision(6)),
-      );
-    yield csvText(
-      Array.from(times, (time, row) => [time, ...(participants ? [participants[row]] : []), ...cells(row)]),
-    );
+    // Participants are the tracker's own ids, which need no quoting.
+    yield decimalLines(times, values, participants);
   }
 }
 
