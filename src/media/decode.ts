@@ -39,7 +39,7 @@ export function nameOf(source: MediaSource): string {
 
 /** Raw sound or pictures from one run of ffmpeg, timed on the source's own clock. */
 export async function* decode(source: MediaSource, decoding: Decoding): AsyncGenerator<Packet> {
-  if (typeof source === 'string') return yield* run(openMedia(source), decoding, { name: source, stall: STALL });
+  if (typeof source === 'string') return yield* run(openMedia(source), decoding, { name: source });
   const live = await openLive(source, decoding.signal);
   try {
     yield* run(live, decoding, { name: LIVE_NAME, input: live.bytes });
@@ -50,7 +50,10 @@ export async function* decode(source: MediaSource, decoding: Decoding): AsyncGen
 
 async function* run(media: Media, decoding: Decoding, options: FfmpegOptions): AsyncGenerator<Packet> {
   const { kind, from, signal } = decoding;
-  const seek = media.seekable ? from : 0;
+  // Some decoders give nothing for the first packet after a seek.
+  const seek = media.seekable ? Math.max(0, from - 1) : 0;
+  // What cannot be sought past is decoded in silence.
+  const stall = options.input ? undefined : STALL + from - seek;
   const args = [
     // Left to seek accurately, ffmpeg drops the picture that is still showing at that time.
     ...(seek > 0 ? ['-noaccurate_seek', '-ss', `${seek}`] : []),
@@ -61,7 +64,7 @@ async function* run(media: Media, decoding: Decoding, options: FfmpegOptions): A
     // A live stream is not probed for long enough to copy its pictures.
     ...(media.seekable || options.input ? [] : SHARED_CLOCK.split(' ')),
   ];
-  const ffmpeg = await Ffmpeg.start(args, { ...options, signal, wanted: kind });
+  const ffmpeg = await Ffmpeg.start(args, { ...options, signal, stall, wanted: kind });
   try {
     for await (const packet of readNut(ffmpeg.output)) {
       signal?.throwIfAborted();

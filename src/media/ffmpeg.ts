@@ -16,11 +16,13 @@ export interface FfmpegOptions {
   readonly stall?: Seconds;
   /** The stream that the arguments map, so that its absence can be told from other failures. */
   readonly wanted?: StreamKind;
+  /** Takes the whole log, as it comes. */
+  readonly onLog?: (text: string) => void;
   readonly program?: 'ffmpeg' | 'ffprobe';
 }
 
 /** How long a decoder may give nothing before it counts as hung. */
-export const STALL: Seconds = 60;
+export const STALL: Seconds = 30;
 
 const COMMON_ARGUMENTS = {
   ffmpeg: ['-nostdin', '-v', 'error', '-filter_threads', '1', '-filter_complex_threads', '1'],
@@ -70,6 +72,7 @@ export class Ffmpeg {
       this.fail(error.code === 'ENOENT' ? notInstalled(name, program) : fileError(program, error)),
     );
     child.stderr?.setEncoding('utf8').on('data', (text: string) => {
+      options.onLog?.(text);
       const log = this.log + text;
       this.log = log.slice(0, LOG_KEPT) + log.slice(LOG_KEPT).slice(-LOG_KEPT);
     });

@@ -11,8 +11,8 @@ export type PictureSize = Pick<Picture, 'width' | 'height'>;
 const UPRIGHT = ['hflip', 'hflip,vflip', 'vflip', 'transpose=0', 'transpose=1', 'transpose=3', 'transpose=2'];
 
 /** The filter that turns a photograph upright, if it needs one. ffmpeg before version 5 ignores EXIF. */
-async function exifFilter(file: string): Promise<string | undefined> {
-  if (!/^\xff\xd8\xff.*Exif/s.test(openMedia(file).head.toString('latin1'))) return undefined;
+async function exifFilter(file: string, head: string): Promise<string | undefined> {
+  if (!/^\xff\xd8\xff.*Exif/s.test(head)) return undefined;
   const { default: sharp } = await import('sharp');
   // Damage is reported by the decoder.
   const metadata = await sharp(file)
@@ -39,7 +39,12 @@ export async function* readPictures(file: string, { span, signal }: ReadOptions 
   const range = frameRange(span ?? { start: 0, end: Number.POSITIVE_INFINITY }, PICTURE_RATE);
   const from = Math.max(0, Math.floor(range.from / PICTURE_RATE));
   const size = from > 0 ? await pictureSize(file, signal) : { width: 'round(iw*sar)', height: 'ih' };
-  const exif = await exifFilter(file);
+  const head = openMedia(file).head.toString('latin1');
+  const exif = await exifFilter(file, head);
+  // Before version 7, ffmpeg converts full-range VP9 and AV1 only if the scaler is told to, and then copies every
+  // picture. The codecs of MP4 need no telling.
+  const levels = head.startsWith('ftyp', 4) ? '' : ':out_range=tv';
+  const shape = `${exif ?? 'null'},scale=${size.width}:${size.height}${levels},format=yuv420p`;
   const packets = decode(file, {
     kind: 'video',
     from,
@@ -47,8 +52,8 @@ export async function* readPictures(file: string, { span, signal }: ReadOptions 
     // Rebuilding the filters when the size changes would restart their clock.
     inputArguments: ['-reinit_filter', '0', '-max_pixels', `${MAX_PIXELS}`, ...(exif ? ['-noautorotate'] : [])],
     outputArguments: (skip) => [
-      ...['-map', '0:V:0', '-c:v', 'rawvideo', '-vf'],
-      `fps=${PICTURE_RATE},trim=start=${skip},${exif ?? 'null'},scale=${size.width}:${size.height}:out_range=tv,format=yuv420p`,
+      ...['-map', '0:V:0', '-c:v', 'rawvideo', '-color_range', 'tv'],
+      ...['-vf', `fps=${PICTURE_RATE},trim=start=${skip},${shape}`],
     ],
   });
   let decoded = from > 0;

@@ -16,13 +16,12 @@ export interface SampleOptions extends ChannelOptions {
   readonly channel?: number;
 }
 
+/** Samples a block. Each block costs about as much as a second of sound in it. */
+const FILE_BLOCK = 4 * SAMPLE_RATE;
 /** Decoded before a span and dropped, so that the decoder and the downmix have settled when it starts. */
 const RUN_IN: Seconds = DOWNMIX_MEMORY + 1;
-/**
- * Starts on a whole second, so that after a seek the samples fall where they do in a whole pass. Fills gaps and drops
- * overlaps in the timestamps once they pass 50 ms; less is a recorder's jitter.
- */
-const RESAMPLE = `atrim=start=0,aresample=${SAMPLE_RATE}:async=1:min_hard_comp=0.05,aformat=sample_fmts=flt`;
+/** Fills gaps and drops overlaps in the timestamps once they pass 50 ms; less is a recorder's jitter. */
+const RESAMPLE = `aresample=${SAMPLE_RATE}:async=1:min_hard_comp=0.05,aformat=sample_fmts=flt`;
 
 /** The samples that are wanted, and the earlier one at which decoding starts. */
 function plan({ span }: ReadOptions): { range: FrameRange; first: number } {
@@ -46,7 +45,8 @@ async function* decodeChannels(
     outputArguments: (skip) => [
       ...['-map', track === undefined ? '0:a' : `0:a:${track}`, '-c:a', 'pcm_f32le'],
       ...['-max_muxing_queue_size', '100000', '-af'],
-      `${RESAMPLE},atrim=start=${skip}${live ? '' : `,asetnsamples=${SAMPLE_RATE}:p=0`}`,
+      // Resampling starts on a whole second, so that after a seek the samples fall where they do in a whole pass.
+      `atrim=start=${Math.min(skip, 1)},${RESAMPLE},atrim=start=${skip}${live ? '' : `,asetnsamples=${FILE_BLOCK}:p=0`}`,
     ],
   });
   let decoded = false;

@@ -36,7 +36,7 @@ describe('readPictures', () => {
 
   it.each([
     ['ten-bit.mkv', '-pix_fmt yuv422p10le -c:v ffv1'],
-    ['full-range.mkv', `-pix_fmt yuvj420p ${LOSSLESS}`],
+    ['full-range.mp4', `-pix_fmt yuvj420p ${LOSSLESS}`],
     ['fifty.mp4', `-vf fps=50 ${LOSSLESS}`],
     ['anamorphic.mp4', `-vf scale=32:48,setsar=2 ${LOSSLESS}`],
   ])('gives the same pictures from %s', async (name, args) => {

@@ -64,6 +64,8 @@ class BatchRun<Settings, Output> {
   /** When each input that is being worked on was begun. */
   private readonly begun = new Map<string, number>();
   private trimmed = Date.now();
+  /** Once set, the staged files are being removed, so what is still being computed must not be published. */
+  ended = false;
 
   constructor(
     private readonly workspace: Workspace,
@@ -142,6 +144,7 @@ class BatchRun<Settings, Output> {
     mkdirSync(staged);
     const job = { input, settings, cache: cache.options, stem: join(staged, name), out };
     const output = await (this.alone ? task.run({ ...job, pool }, signal) : pool.run({ stall: STALL, ...task }, job));
+    if (this.ended) throw new Error('the batch has ended');
     if (signatureOf(input) !== signature)
       throw new InputError(`${input.path}: changed while it was read; try again once it is complete`);
     return output;
@@ -170,10 +173,12 @@ export async function* runBatch<Settings, Output>(
   all: readonly BatchInput[],
   batch: Batch<Settings, Output>,
 ): AsyncGenerator<BatchResult<Output>> {
-  const { pool, onProgress } = workspace;
+  const { pool, onProgress, onMessage } = workspace;
   const { step, out, shard } = batch;
   const folder = out === undefined ? undefined : new (await import('./output-folder.js')).OutputFolder(out);
   const inputs = withoutResults(all, folder);
+  if (inputs.length < all.length)
+    onMessage?.(`Skipped ${all.length - inputs.length} file(s) that an earlier run wrote to ${out}`);
   const names = outputNames(inputs, (name, input) => folder?.isTaken(name, input) ?? false);
   const share = new Set(shareOf(names.toSorted(), shard));
   const items = inputs.map((input, index) => ({ input, name: names[index]! })).filter(({ name }) => share.has(name));
@@ -196,6 +201,7 @@ export async function* runBatch<Settings, Output>(
       remove(staged);
     }
   } finally {
+    run.ended = true;
     remove(stage);
   }
 }

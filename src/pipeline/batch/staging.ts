@@ -27,7 +27,7 @@ export function createStage(parent: string): string {
 }
 
 export function remove(path: string): void {
-  rmSync(path, { recursive: true, force: true });
+  rmSync(path, { recursive: true, force: true, maxRetries: 3 });
 }
 
 /** The files below a folder, relative to it and in order. */
