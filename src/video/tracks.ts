@@ -34,16 +34,20 @@ export function framesWithin(ranges: readonly FrameRange[], { from, to }: FrameR
   return ranges.reduce((total, range) => total + Math.max(0, Math.min(to, range.to) - Math.max(from, range.from)), 0);
 }
 
+function visibleRanges(participants: readonly Participant[]): FrameRange[] {
+  return participants.flatMap(({ visible }) => visible).sort((a, b) => a.from - b.from);
+}
+
+/** The first frame in which two of the participants are on screen together, if there is one. */
+export function firstEncounter(participants: readonly Participant[]): number | undefined {
+  return visibleRanges(participants).find((range, index, all) => index > 0 && range.from < all[index - 1]!.to)?.from;
+}
+
 function merge(name: string, members: readonly Participant[]): Participant {
-  const visible = members.flatMap((member) => member.visible).sort((a, b) => a.from - b.from);
-  const clash = visible.find((range, index) => index > 0 && range.from < visible[index - 1]!.to);
-  if (clash) {
-    const ids = members.map(({ id }) => id).join(', ');
-    throw new UsageError(
-      `${ids} cannot all be "${name}": two of them are on screen together at ${clash.from / PICTURE_RATE} s.`,
-    );
-  }
-  return { ...members[0]!, id: name, visible };
+  const frame = firstEncounter(members);
+  if (frame === undefined) return { ...members[0]!, id: name, visible: visibleRanges(members) };
+  const ids = members.map(({ id }) => id).join(', ');
+  throw new UsageError(`${ids} cannot all be "${name}": two of them are on screen together at ${frame / PICTURE_RATE} s.`);
 }
 
 /** The valid rows of several blocks over one range, in the first of them. */
