@@ -42,7 +42,9 @@ async function fit(examples: readonly Example[]): Promise<number[][]> {
   const ridge = (RIDGE * sum(axes.map(({ variance }) => variance))) / axes.length;
   return MOUTH_COLUMNS.map((_, column) => {
     const target = moments(({ mouth }) => mouth[column]!);
-    const steps = axes.map(({ direction, variance }) => sum(target.map((t, i) => t * direction[i]!)) / (variance + ridge));
+    const steps = axes.map(
+      ({ direction, variance }) => sum(target.map((t, i) => t * direction[i]!)) / (variance + ridge),
+    );
     return inputs.map((i) => Number(sum(axes.map(({ direction }, k) => steps[k]! * direction[i]!)).toPrecision(3)));
   });
 }
@@ -53,5 +55,8 @@ await withWorkspace({ jobs: 1 }, async ({ cache }) => {
     const names = readdirSync(folder).sort();
     for (const name of names) examples.push(...(await examplesOf(join(folder, name), 1 / names.length, cache)));
   }
-  writeFileSync(packagePath('models', 'lip-sync.json'), `${JSON.stringify({ version: 1, weights: await fit(examples) })}\n`);
+  writeFileSync(
+    packagePath('models', 'lip-sync.json'),
+    `${JSON.stringify({ version: 1, weights: await fit(examples) })}\n`,
+  );
 });

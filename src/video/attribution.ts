@@ -1,7 +1,16 @@
 import { argmax, indices, sum } from '../core/collections.js';
 import { type FrameRange, type Frames, frameRange, PICTURE_RATE, sliceFrames } from '../core/frames.js';
 import { duration, type Interval, union } from '../core/interval.js';
-import { agreement, expectedMovement, JITTER, MOUTH_COLUMNS, mouthFrames, movement, SYNC_MARGIN, soundContext } from './lip-sync.js';
+import {
+  agreement,
+  expectedMovement,
+  JITTER,
+  MOUTH_COLUMNS,
+  mouthFrames,
+  movement,
+  SYNC_MARGIN,
+  soundContext,
+} from './lip-sync.js';
 import { validRows } from './points.js';
 import { type FaceTracks, framesWithin } from './tracks.js';
 
@@ -70,7 +79,8 @@ function gather(tracks: FaceTracks, readBands: BandReader, sound: Sound): Eviden
 /** The index of the one delay that suits the whole recording. Chosen sound by sound, it would fit any mouth. */
 function commonDelay(all: readonly Evidence[]): number {
   const telling = all.filter(({ faces }) => faces.length > 0);
-  const seconds = sum(union(telling.map(({ window }) => ({ start: window.from, end: window.to }))).map(duration)) / PICTURE_RATE;
+  const seconds =
+    sum(union(telling.map(({ window }) => ({ start: window.from, end: window.to }))).map(duration)) / PICTURE_RATE;
   return argmax(
     DELAYS.map((delay, index) => {
       const best = telling.map(({ faces }) => Math.max(...faces.map(({ agreements }) => agreements[index]!)));

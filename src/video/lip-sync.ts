@@ -27,12 +27,15 @@ const MOUTH_OFFSETS = [13, 14, mouth_top, mouth_bottom, mouth_left, mouth_right,
 export const JITTER = 0.005;
 
 /** For each mouth column, a weight for each column of `soundContext`. `corpora/lip-sync` fits them. */
-const bundledWeights = once((): number[][] => JSON.parse(readFileSync(packagePath('models', 'lip-sync.json'), 'utf8')).weights);
+const bundledWeights = once(
+  (): number[][] => JSON.parse(readFileSync(packagePath('models', 'lip-sync.json'), 'utf8')).weights,
+);
 
 /** The energy in a few broad bands, from rows of the `mel` descriptors. */
 export function bandEnergies(mel: Frames): Frames {
   return mapValidRows(mel, BANDS, (logMel, energies) => {
-    for (let i = 0; i < BANDS.length * MEL_PER_BAND; i++) energies[Math.floor(i / MEL_PER_BAND)]! += Math.exp(logMel[i]!);
+    for (let i = 0; i < BANDS.length * MEL_PER_BAND; i++)
+      energies[Math.floor(i / MEL_PER_BAND)]! += Math.exp(logMel[i]!);
   });
 }
 
@@ -40,7 +43,9 @@ export function bandEnergies(mel: Frames): Frames {
 export function mouthFrames(points: Frames): Frames {
   return mapValidRows(points, MOUTH_COLUMNS, (row, mouth) => {
     const pose = headPose(row);
-    const [innerTop, innerBottom, top, bottom, left, right, jaw] = MOUTH_OFFSETS.map((offset) => frontalPoint(pose, row, offset));
+    const [innerTop, innerBottom, top, bottom, left, right, jaw] = MOUTH_OFFSETS.map((offset) =>
+      frontalPoint(pose, row, offset),
+    );
     mouth.set([innerBottom![1] - innerTop![1], bottom![1] - top![1], right![0] - left![0], jaw![1]]);
   });
 }

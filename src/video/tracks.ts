@@ -47,7 +47,9 @@ function merge(name: string, members: readonly Participant[]): Participant {
   const frame = firstEncounter(members);
   if (frame === undefined) return { ...members[0]!, id: name, visible: visibleRanges(members) };
   const ids = members.map(({ id }) => id).join(', ');
-  throw new UsageError(`${ids} cannot all be "${name}": two of them are on screen together at ${frame / PICTURE_RATE} s.`);
+  throw new UsageError(
+    `${ids} cannot all be "${name}": two of them are on screen together at ${frame / PICTURE_RATE} s.`,
+  );
 }
 
 /** The valid rows of several blocks over one range, in the first of them. */

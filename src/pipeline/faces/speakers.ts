@@ -21,12 +21,18 @@ export interface SpeakerOptions {
 export async function openBands(file: string, { cache, channel, track, signal }: SpeakerOptions): Promise<BandReader> {
   const key = cache.key('band energies', 1, await cache.fingerprint(file), { channel, track });
   const stored = await cachedFrames(cache, key, async function* (): AsyncGenerator<Frames> {
-    for await (const mel of through(readSamples(file, { channel, track, signal }), createDescriptors('mel'))) yield bandEnergies(mel);
+    for await (const mel of through(readSamples(file, { channel, track, signal }), createDescriptors('mel')))
+      yield bandEnergies(mel);
   });
   return stored.read;
 }
 
-async function match(file: string, tracks: FaceTracks, sounds: readonly Sound[], options: SpeakerOptions): Promise<Match[][]> {
+async function match(
+  file: string,
+  tracks: FaceTracks,
+  sounds: readonly Sound[],
+  options: SpeakerOptions,
+): Promise<Match[][]> {
   if (sounds.length === 0 || tracks.participants.length === 0) return sounds.map(() => []);
   try {
     return matchFaces(tracks, await openBands(file, options), sounds);
@@ -37,7 +43,12 @@ async function match(file: string, tracks: FaceTracks, sounds: readonly Sound[],
 }
 
 /** Who made each sound heard in `file`: one participant, several for shared laughter, and nobody when unsure. */
-export async function attribute(file: string, tracks: FaceTracks, sounds: readonly Sound[], options: SpeakerOptions): Promise<string[][]> {
+export async function attribute(
+  file: string,
+  tracks: FaceTracks,
+  sounds: readonly Sound[],
+  options: SpeakerOptions,
+): Promise<string[][]> {
   const matches = await match(file, tracks, sounds, options);
   return sounds.map((sound, index) => credit(tracks, sound, matches[index]!));
 }

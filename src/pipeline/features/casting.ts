@@ -1,8 +1,10 @@
 // Whose face goes with which stretch of sound.
 import { InputError } from '../../core/errors.js';
-import { type FrameRange, splitRange } from '../../core/frames.js';
+import { FRAME_RATE, type FrameRange, spanOf, splitRange } from '../../core/frames.js';
 import { listed, quoted } from '../../corpus/faults.js';
 import type { Cache } from '../cache/cache.js';
+import { openTracks } from '../faces/open.js';
+import { speakingFaces } from '../faces/speakers.js';
 import type { Prepared } from './prepare.js';
 
 /** A range of audio frames and the face to read with it; none when nobody in view makes the sound. */
@@ -14,7 +16,7 @@ export interface Turn extends FrameRange {
 const TURN_FRAMES = 150;
 
 /** Gives each turn that names no face the one whose mouth moves with the sound. */
-export async function castFaces(_cache: Cache, prepared: Prepared, turns: readonly Turn[]): Promise<Turn[]> {
+export async function castFaces(cache: Cache, prepared: Prepared, turns: readonly Turn[]): Promise<Turn[]> {
   const { tracked, source } = prepared;
   if (!tracked) return turns.map(({ from, to }) => ({ from, to }));
   const ids = tracked.participants.map(({ id }) => id);
@@ -24,7 +26,10 @@ export async function castFaces(_cache: Cache, prepared: Prepared, turns: readon
     throw new InputError(`${video}: there is no participant ${quoted(stranger)}. It shows ${listed(ids) || 'nobody'}.`);
   }
   const open = turns.filter(({ face }) => face === undefined);
-  const faces = open.map(() => (ids.length === 1 ? ids[0] : undefined));
+  const spans = open.map((turn) => spanOf(turn, FRAME_RATE / prepared.speed));
+  const tracks = openTracks(cache, tracked);
+  const faces = await speakingFaces(source.file, tracks, spans, { cache, channel: source.channel });
+  tracks.close();
   const chosen = new Map(open.map((turn, index) => [turn, faces[index]]));
   return turns.map((turn) => ({ ...turn, face: turn.face ?? chosen.get(turn) }));
 }
