@@ -5,6 +5,7 @@ import { groupBy, sum } from '../core/collections.js';
 import { SPLITS } from '../corpus/corpus.js';
 import { counted, describeFault, type Fault, listed, quoted } from '../corpus/faults.js';
 import type { Statistics } from '../corpus/statistics.js';
+import { printable } from '../report/text.js';
 
 /** Longer lists are cut; `--json` has them whole. */
 const LONGEST_LIST = 40;
@@ -79,15 +80,15 @@ function speakerTable({ classes, speakers }: Statistics): string {
 }
 
 function faultLines(faults: readonly Fault[]): string {
-  return faults.map((fault) => describeFault({ ...fault, message: `${fault.severity}: ${fault.message}` })).join('\n');
+  return faults
+    .map((fault) => printable(describeFault({ ...fault, message: `${fault.severity}: ${fault.message}` })))
+    .join('\n');
 }
 
 /** Aligned columns: the first `textColumns` to the left, the others to the right. */
 function table(header: readonly string[], rows: readonly (readonly string[])[], textColumns: number): string {
   if (rows.length === 0) return '';
-  const lines = [header, ...rows.slice(0, LONGEST_LIST)].map((cells) =>
-    cells.map((cell) => cell.replace(/\p{Cc}/gu, ' ')),
-  );
+  const lines = [header, ...rows.slice(0, LONGEST_LIST)].map((cells) => cells.map(printable));
   const widths = header.map((_, column) => Math.max(...lines.map((cells) => cells[column]!.length)));
   const aligned = lines.map((cells) =>
     cells

@@ -1,11 +1,14 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { CorpusImportOptions } from '../commands/corpus-import.js';
 import type { CorpusSplitOptions } from '../commands/corpus-split.js';
+import { UsageError } from '../core/errors.js';
 import { CODED, KNOWN_CORPORA, LAYOUTS, UNMAPPED } from '../corpus/import/layouts.js';
+import { print, type RunFlags, runOptions, say } from './context.js';
+import { CORPUS_ARGUMENT, number, withRunFlags } from './flags.js';
 
 type Pairs = Record<string, string>;
 
-interface ImportFlags extends Omit<CorpusImportOptions, 'source' | 'labels' | 'tiers'> {
+interface ImportFlags extends Omit<CorpusImportOptions, 'source' | 'labels' | 'tiers'>, RunFlags {
   readonly label?: Pairs;
   readonly tier?: CorpusImportOptions['tiers'];
   readonly printMap?: boolean;
@@ -51,41 +54,42 @@ function addTier(text: string, tiers: Record<string, object> = {}): Record<strin
   return { ...tiers, [name]: { ...tiers[name], ...Object.fromEntries(entries) } };
 }
 
-async function runImport(source: string | undefined, flags: ImportFlags, command: Command): Promise<void> {
+async function runImport(source: string | undefined, flags: ImportFlags): Promise<void> {
   const { label: labels, tier: tiers, printMap, json, ...options } = flags;
   const { corpusImport, corpusLabelMap } = await import('../commands/corpus-import.js');
   if (printMap) {
-    console.log(JSON.stringify(corpusLabelMap({ from: options.from, map: options.map, labels, tiers }), null, 2));
+    await print(
+      `${JSON.stringify(corpusLabelMap({ from: options.from, map: options.map, labels, tiers }), null, 2)}\n`,
+    );
     return;
   }
-  if (source === undefined) command.error("error: missing required argument 'source'", { exitCode: 2 });
+  if (source === undefined) throw new UsageError('corpus import needs a folder or file to read');
   const { importSummary } = await import('./corpus-summary.js');
-  const { csv, ...result } = await corpusImport({ ...options, source, labels, tiers });
-  if (json) console.log(JSON.stringify(options.out ? result : { ...result, csv }, null, 2));
-  else if (!options.out) process.stdout.write(csv ?? '');
-  console.error(importSummary(result, csv && options.out));
+  const { csv, ...result } = await corpusImport({ ...runOptions(options), source, labels, tiers });
+  if (json) await print(`${JSON.stringify(options.out ? result : { ...result, csv }, null, 2)}\n`);
+  else if (!options.out) await print(csv ?? '');
+  say(importSummary(result, csv && options.out));
   if (!result.ok) process.exitCode = 1;
 }
 
-async function runCheck(corpus: string, { json, jobs }: { json?: boolean; jobs?: number }): Promise<void> {
+async function runCheck(corpus: string, { json, ...flags }: RunFlags & { json?: boolean }): Promise<void> {
   const { corpusCheck } = await import('../commands/corpus-check.js');
   const { checkSummary } = await import('./corpus-summary.js');
-  const result = await corpusCheck({ corpus, jobs });
-  console.log(json ? JSON.stringify(result, null, 2) : checkSummary(result));
+  const result = await corpusCheck({ ...runOptions(flags), corpus });
+  await print(`${json ? JSON.stringify(result, null, 2) : checkSummary(result)}\n`);
   if (!result.ok) process.exitCode = 1;
 }
 
-async function runSplit(corpus: string, options: Omit<CorpusSplitOptions, 'corpus'>): Promise<void> {
+async function runSplit(corpus: string, options: Omit<CorpusSplitOptions, 'corpus'> & RunFlags): Promise<void> {
   const { corpusSplit } = await import('../commands/corpus-split.js');
   const { splitSummary } = await import('./corpus-summary.js');
-  const result = await corpusSplit({ ...options, corpus });
-  if (!options.out) process.stdout.write(result.csv);
-  console.error(splitSummary(result));
+  const result = await corpusSplit({ ...runOptions(options), corpus });
+  if (!options.out) await print(result.csv);
+  say(splitSummary(result));
 }
 
 function registerImport(corpus: Command): void {
-  corpus
-    .command('import')
+  withRunFlags(corpus.command('import'))
     .description('make a corpus from annotated media, a folder for each class, a table, or a known corpus')
     .argument('[source]', 'a folder, an annotation file or a table')
     .option('--out <csv>', 'the corpus to write (default: standard output); never replaces a file')
@@ -114,7 +118,6 @@ function registerImport(corpus: Command): void {
     .addOption(new Option('--time-unit <unit>', "the unit of a table's times (default: s)").choices(['s', 'ms']))
     .option('--speaker-pattern <regex>', "take the speaker from the first group of this, in each file's path")
     .option('--language <name>', 'the language of rows that name none')
-    .option('--jobs <n>', 'files to examine at once (default: one for each core)', Number)
     .option('--json', 'print the texts, faults and statistics as JSON')
     .addHelpText('after', IMPORT_HELP)
     .action(runImport);
@@ -126,25 +129,22 @@ export function register(program: Command): void {
     .description('import, check or split a corpus')
     .addHelpText('after', '\nExample:\n  vocalburst corpus import recordings --out corpus.csv');
   registerImport(corpus);
-  corpus
-    .command('check')
+  withRunFlags(corpus.command('check'))
     .description('list every fault of a corpus and its media, and count its classes and speakers')
-    .argument('<corpus>', 'a CSV, or a folder with a labels.csv')
-    .option('--jobs <n>', 'files to examine at once (default: one for each core)', Number)
+    .argument('<corpus>', CORPUS_ARGUMENT)
     .option('--json', 'print JSON')
     .addHelpText(
       'after',
       '\nThe exit status is 1 if there is an error; warnings leave it 0.\n\nExample:\n  vocalburst corpus check corpus.csv',
     )
     .action(runCheck);
-  corpus
-    .command('split')
+  withRunFlags(corpus.command('split'))
     .description('add a split column: train, dev and test parts that share no speaker or conversation')
-    .argument('<corpus>', 'a CSV, or a folder with a labels.csv')
+    .argument('<corpus>', CORPUS_ARGUMENT)
     .option('--out <csv>', 'the corpus to write (default: standard output); never replaces a file')
-    .option('--dev <share>', 'the share of the rows for dev (default: 0.2)', Number)
-    .option('--test <share>', 'the share of the rows for test (default: 0.2)', Number)
-    .option('--seed <n>', 'chooses among the partitions (default: 1)', Number)
+    .option('--dev <share>', 'the share of the rows for dev (default: 0.2)', number)
+    .option('--test <share>', 'the share of the rows for test (default: 0.2)', number)
+    .option('--seed <n>', 'chooses among the partitions (default: 1)', number)
     .option('--fresh', "disregard the corpus's own split column")
     .addHelpText('after', '\nExample:\n  vocalburst corpus split corpus.csv --test 0.25 --out parts.csv')
     .action(runSplit);

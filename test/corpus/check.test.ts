@@ -90,7 +90,7 @@ it('writes down the partition that training would make', async () => {
 
 it('takes labels and tier rules from the command line, and fails the check of a faulty corpus', async () => {
   vi.stubEnv('VOCALBURST_CACHE', cache);
-  const printed = vi.spyOn(console, 'log').mockImplementation(() => {});
+  const printed = vi.spyOn(process.stdout, 'write').mockReturnValue(true);
   const messages = vi.spyOn(console, 'error').mockImplementation(() => {});
   const run = (...args) => {
     const program = new Command();
