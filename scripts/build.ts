@@ -1,11 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import { chmodSync } from 'node:fs';
 import { writeBuildId } from './build/build-id.js';
-import { extractFaceWeights } from './build/face-weights.js';
+import { buildFaceModels } from './build/face-weights.js';
 import { buildKernels } from './build/kernels.js';
 
 await buildKernels();
-extractFaceWeights();
+buildFaceModels();
 writeBuildId();
 const { status } = spawnSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' });
 chmodSync('dist/cli.js', 0o755);

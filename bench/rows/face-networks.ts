@@ -1,6 +1,7 @@
+import { mediaPipeModel } from '../../scripts/build/face-weights.js';
 import { Random } from '../../src/core/random.js';
 import { Graph } from '../../src/kernels/graph/graph.js';
-import { bundledFaceModel } from '../../src/video/face-models.js';
+import { bundledFaceModel, type FaceModelName } from '../../src/video/face-models.js';
 import { bestCpu, type Row } from '../measure.js';
 import { liteRtModel } from '../peers/litert.js';
 
@@ -8,10 +9,9 @@ const PICTURES = 20;
 const ROUNDS = 12;
 
 /** Both sides copy the input in and the outputs out. They take turns, so that a busy moment harms both alike. */
-async function compare(name: 'mesh' | 'detector', target: number): Promise<Row> {
-  const file = bundledFaceModel(name);
-  const graph = new Graph(file, 2);
-  const peer = await liteRtModel(file);
+async function compare(name: FaceModelName, target: number): Promise<Row> {
+  const graph = new Graph(bundledFaceModel(name));
+  const peer = await liteRtModel(mediaPipeModel(name));
   const random = new Random(name);
   const { width, height, channels } = graph.input;
   const input = new Float32Array(width * height * channels).map(() => random.uniform());

@@ -1,8 +1,9 @@
-import { copyFileSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { join } from 'node:path';
+import { dirname } from 'node:path';
+import { VARIANTS } from '../../src/kernels/variant.js';
+import { bundledFiles, compileFaceModel, FACE_MODELS, type FaceModelName } from '../../src/video/face-models.js';
 
-const OUTPUT = 'dist/faces';
 const { resolve } = createRequire(import.meta.url);
 
 /** One file of the mesh package's archive, whose index is in the script that loads it. */
@@ -15,9 +16,22 @@ function packedAsset(name: string): Buffer {
   return readFileSync(resolve(`${stem}.data`)).subarray(entry.start, entry.end);
 }
 
-/** Takes MediaPipe's detector and mesh out of Google's packages, so that users need not install those. */
-export function extractFaceWeights(): void {
-  mkdirSync(OUTPUT, { recursive: true });
-  copyFileSync(resolve('@mediapipe/face_detection/face_detection_full_range.tflite'), join(OUTPUT, 'detector.tflite'));
-  writeFileSync(join(OUTPUT, 'mesh.tflite'), packedAsset('face_landmark.tflite'));
+/** A TFLite file out of Google's npm packages. */
+export function mediaPipeModel(name: FaceModelName): Buffer {
+  if (name === 'mesh') return packedAsset('face_landmark.tflite');
+  return readFileSync(resolve('@mediapipe/face_detection/face_detection_full_range.tflite'));
+}
+
+/** Compiles MediaPipe's detector and mesh into the package, so that users need neither those packages nor the wait. */
+export function buildFaceModels(): void {
+  for (const name of FACE_MODELS) {
+    for (const variant of VARIANTS) {
+      const program = compileFaceModel(mediaPipeModel(name), variant);
+      const files = bundledFiles(name, variant);
+      mkdirSync(dirname(files.code), { recursive: true });
+      writeFileSync(files.code, program.code);
+      writeFileSync(files.constants, program.constants);
+      writeFileSync(files.layout, JSON.stringify(program.layout));
+    }
+  }
 }

@@ -42,41 +42,28 @@ interface Patch {
 /** Room for the kernels' reads and writes past the end of a patch. */
 const SLACK = 256;
 
-/** Resamples squares of pictures into a graph's RGB input. */
+/** Resamples squares of pictures into a graph's RGB input. Colour keeps half the resolution, as in the picture. */
 export class Cropper {
   private readonly kernel: CropExports;
   private readonly samples: number;
   private scratch = { address: 0, bytes: 0 };
 
-  /** `input` is square, with a side that is a multiple of four. Its values run from `black` to 1. */
+  /** `input` is square, with a side that is a multiple of eight. Its values run from `black` to 1. */
   constructor(
     private readonly heap: Heap,
     private readonly input: GraphInput,
     private readonly black: number,
   ) {
     this.kernel = loadKernel<CropExports>('crop', heap).exports;
-    this.samples = heap.allocate(3 * 4 * input.width ** 2);
+    this.samples = heap.allocate(6 * input.width ** 2);
   }
 
   /** Fills the input with `square`. Where that leaves the picture, the picture's edge repeats. */
   crop(picture: Picture, square: Square): void {
     const side = this.input.width;
-    const step = square.size / side;
-    const dx = step * Math.cos(square.angle);
-    const dy = step * Math.sin(square.angle);
-    const firstX = square.x - ((side - 1) / 2) * (dx - dy);
-    const firstY = square.y - ((side - 1) / 2) * (dx + dy);
-    const reach = (side / 2) * (Math.abs(dx) + Math.abs(dy)) + 2 * step;
-    for (let plane = 0; plane < 3; plane++) {
-      let patch = this.copyPatch(picture, plane, square, reach);
-      // Bilinear sampling skips pixels, and so aliases, at steps of more than two.
-      while (step > 2 * patch.scale && Math.min(patch.width, patch.height) > 1) patch = this.halve(patch);
-      const { address, stride, width, height, left, top, scale } = patch;
-      const target = this.samples + plane * 4 * side * side;
-      const x = (firstX - left) / scale - 0.5;
-      const y = (firstY - top) / scale - 0.5;
-      this.kernel.sample(address, stride, width, height, target, side, x, y, dx / scale, dy / scale);
-    }
+    this.resample(picture, 0, square, side, this.samples);
+    this.resample(picture, 1, square, side / 2, this.samples + 4 * side * side);
+    this.resample(picture, 2, square, side / 2, this.samples + 5 * side * side);
     this.kernel.toRgb(this.samples, side, this.input.address, this.input.rowBytes, this.black);
   }
 
@@ -90,6 +77,20 @@ export class Cropper {
       if (y < top || y >= side - top) row.fill(this.black);
       else row.fill(this.black, 0, 3 * left).fill(this.black, 3 * (side - left));
     }
+  }
+
+  /** Writes `side` x `side` floats of one plane to `target`. */
+  private resample(picture: Picture, plane: number, square: Square, side: number, target: number): void {
+    const step = square.size / side;
+    const dx = step * Math.cos(square.angle);
+    const dy = step * Math.sin(square.angle);
+    let patch = this.copyPatch(picture, plane, square, (side / 2) * (Math.abs(dx) + Math.abs(dy)) + 2 * step);
+    // Bilinear sampling skips pixels, and so aliases, at steps of more than two.
+    while (step > 2 * patch.scale && Math.min(patch.width, patch.height) > 1) patch = this.halve(patch);
+    const { address, stride, width, height, left, top, scale } = patch;
+    const x = (square.x - ((side - 1) / 2) * (dx - dy) - left) / scale - 0.5;
+    const y = (square.y - ((side - 1) / 2) * (dx + dy) - top) / scale - 0.5;
+    this.kernel.sample(address, stride, width, height, target, side, x, y, dx / scale, dy / scale);
   }
 
   /** Copies the part of a plane within `reach` of the square's centre. Whole rows go, as one copy is the quickest. */
@@ -116,7 +117,7 @@ export class Cropper {
   }
 
   private reserve(bytes: number): number {
-    if (bytes > this.scratch.bytes) this.scratch = { address: this.heap.allocate(2 * bytes), bytes: 2 * bytes };
+    if (bytes > this.scratch.bytes) this.scratch = { address: this.heap.reserve(2 * bytes), bytes: 2 * bytes };
     return this.scratch.address;
   }
 }

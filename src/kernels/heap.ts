@@ -1,5 +1,5 @@
 const PAGE = 65_536;
-const CACHE_LINE = 64;
+export const CACHE_LINE = 64;
 /** Bytes below this address hold a kernel module's constants. */
 const RESERVED = PAGE;
 

@@ -40,7 +40,7 @@ const SAME_FACE = 0.3;
 
 /** MediaPipe's full-range BlazeFace detector. */
 export class FaceDetector {
-  private readonly graph = new Graph(bundledFaceModel('detector'), 2);
+  private readonly graph = new Graph(bundledFaceModel('detector'));
   private readonly cropper = new Cropper(this.graph.heap, this.graph.input, -1);
 
   /** The faces `within` a part of the picture, best first. That part is scaled to 192 pixels, so tiny faces are lost. */

@@ -23,7 +23,7 @@ export class FaceMesh {
 
   /** `modelPath` names a `face_landmarker.task` or a mesh's `.tflite` to use in place of the bundled mesh. */
   constructor(modelPath?: string) {
-    this.graph = modelPath === undefined ? new Graph(bundledFaceModel('mesh'), 2) : loadMesh(modelPath);
+    this.graph = modelPath === undefined ? new Graph(bundledFaceModel('mesh')) : loadMesh(modelPath);
     this.cropper = new Cropper(this.graph.heap, this.graph.input, 0);
   }
 
@@ -48,9 +48,9 @@ export class FaceMesh {
 
 function loadMesh(path: string): Graph {
   try {
-    const graph = new Graph(readMeshModel(path), 2);
+    const graph = new Graph(readMeshModel(path));
     const { width, height, channels } = graph.input;
-    demand(width === height && width % 4 === 0 && channels === 3, 'does not take a square colour picture');
+    demand(width === height && width % 8 === 0 && channels === 3, 'does not take a square colour picture');
     graph.run();
     const points = graph.output(0);
     const presence = graph.output(1);

@@ -44,17 +44,22 @@ describe.each(['simd', 'fma'])('the %s crop', (variant) => {
     vi.stubEnv('VOCALBURST_KERNELS', variant);
     const { cropper, pixel } = setUp();
     cropper.crop(pictureOf(131, 117, ramps), square);
+    const yuvAt = (column, row) => {
+      const [across, down] = [column, row].map((position) => (position / SIDE - 0.5) * square.size);
+      const [cos, sin] = [Math.cos(square.angle), Math.sin(square.angle)];
+      return ramps(square.x + across * cos - down * sin, square.y + across * sin + down * cos);
+    };
     const errors = [];
     for (let row = 0; row < SIDE; row++) {
       for (let column = 0; column < SIDE; column++) {
-        const [across, down] = [column, row].map((index) => ((index + 0.5) / SIDE - 0.5) * square.size);
-        const x = square.x + across * Math.cos(square.angle) - down * Math.sin(square.angle);
-        const y = square.y + across * Math.sin(square.angle) + down * Math.cos(square.angle);
-        errors.push(...rgbOf(ramps(x, y)).map((value, channel) => 255 * (pixel(column, row)[channel] - value)));
+        // Each two by two pixels share their colour.
+        const [luma] = yuvAt(column + 0.5, row + 0.5);
+        const [, u, v] = yuvAt(column | 1, row | 1);
+        errors.push(...rgbOf([luma, u, v]).map((value, channel) => 255 * (pixel(column, row)[channel] - value)));
       }
     }
     expect(Math.max(...errors.map(Math.abs))).toBeLessThan(3); // Grey levels: each plane is rounded to eight bits.
-    expect(Math.abs(errors.reduce((a, b) => a + b) / errors.length)).toBeLessThan(0.6); // Each halving rounds ties up.
+    expect(Math.abs(errors.reduce((a, b) => a + b) / errors.length)).toBeLessThan(0.5);
   });
 });
 

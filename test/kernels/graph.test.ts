@@ -1,7 +1,9 @@
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { liteRtModel } from '../../bench/peers/litert.js';
+import { mediaPipeModel } from '../../scripts/build/face-weights.js';
 import { InputError } from '../../src/core/errors.js';
 import { Random } from '../../src/core/random.js';
+import { compileGraph } from '../../src/kernels/graph/compile.js';
 import { Graph } from '../../src/kernels/graph/graph.js';
 import { currentVariant, enableFastKernels } from '../../src/kernels/variant.js';
 import { bundledFaceModel } from '../../src/video/face-models.js';
@@ -19,13 +21,13 @@ function fillInput(graph, seed) {
 }
 
 /** Two runs, as the second shows whether the first left anything behind in the reused rows. */
-async function expectSameAsLiteRt(file, outputs, tolerance) {
-  const graph = new Graph(file, outputs);
+async function expectSameAsLiteRt(file, program, tolerance) {
+  const graph = new Graph(program);
   fillInput(graph, 1);
   graph.run();
   const expected = await (await liteRtModel(file))(fillInput(graph, 2));
   graph.run();
-  expect(expected).toHaveLength(outputs);
+  expect(expected).toHaveLength(program.layout.outputs.length);
   for (const [index, values] of expected.entries()) {
     const actual = graph.output(index);
     expect(actual).toHaveLength(values.length);
@@ -35,14 +37,10 @@ async function expectSameAsLiteRt(file, outputs, tolerance) {
 }
 
 describe.each(['simd', 'fma'])('the %s variant agrees with LiteRT.js', (variant) => {
-  const useVariant = () => {
+  it.each(['mesh', 'detector'])('on the %s', async (name) => {
     vi.stubEnv('VOCALBURST_KERNELS', variant);
     expect(currentVariant()).toBe(variant);
-  };
-
-  it.each(['mesh', 'detector'])('on the %s', async (name) => {
-    useVariant();
-    await expectSameAsLiteRt(bundledFaceModel(name), 2, 3e-4);
+    await expectSameAsLiteRt(mediaPipeModel(name), bundledFaceModel(name), 3e-4);
   });
 
   it.each([
@@ -51,7 +49,6 @@ describe.each(['simd', 'fma'])('the %s variant agrees with LiteRT.js', (variant)
     [9, 12, 22],
     [8, 16, 40],
   ])('on every operator at %i x %i x %i', async (height, width, channels) => {
-    useVariant();
     const model = new ModelBuilder(height, width, 3);
     const stem = model.convolution(model.input, channels, { size: 3 });
     const wider = model.convolution(model.depthwise(stem), channels + 5);
@@ -67,7 +64,8 @@ describe.each(['simd', 'fma'])('the %s variant agrees with LiteRT.js', (variant)
       model.add(model.relu(stem), model.prelu(model.prelu(stem)), 1),
       model.add(model.add(model.depthwise(stem), stem), stem),
     ];
-    await expectSameAsLiteRt(model.file(...outputs), outputs.length, 2e-5);
+    const file = model.file(...outputs);
+    await expectSameAsLiteRt(file, compileGraph(file, outputs.length, variant), 2e-5);
   });
 });
 
@@ -83,7 +81,7 @@ describe('an unusable model', () => {
   ])('is refused with %s', (message, build) => {
     const model = new ModelBuilder(8, 8, 3);
     const file = model.file(build(model, model.convolution(model.input, 4)));
-    expect(() => new Graph(file, 1)).toThrow(message);
+    expect(() => compileGraph(file, 1, 'simd')).toThrow(message);
   });
 
   it('either runs or gives an InputError, however it is damaged', () => {
@@ -97,7 +95,7 @@ describe('an unusable model', () => {
         file[word + random.pick([0, 0, 0, 1, 2, 3])] = random.pick([0, 1, 2, 3, 255, random.integer(256)]);
       }
       try {
-        const graph = new Graph(file, 2);
+        const graph = new Graph(compileGraph(file, 2, 'simd'));
         graph.run();
         graph.output(0);
         outcomes.ran++;

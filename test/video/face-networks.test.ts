@@ -2,6 +2,7 @@ import { truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { zipSync } from 'fflate';
 import { describe, expect, it } from 'vitest';
+import { mediaPipeModel } from '../../scripts/build/face-weights.js';
 import { sum } from '../../src/core/collections.js';
 import { InputError } from '../../src/core/errors.js';
 import { Random } from '../../src/core/random.js';
@@ -9,7 +10,6 @@ import { readPictures } from '../../src/media/pictures.js';
 import { Canvas } from '../../src/pipeline/demo/canvas.js';
 import { AT_REST, drawFace, randomLooks } from '../../src/pipeline/demo/face.js';
 import { FaceDetector } from '../../src/video/detector.js';
-import { bundledFaceModel } from '../../src/video/face-models.js';
 import { FaceMesh } from '../../src/video/mesh.js';
 import { MESH_POINTS, regionAround } from '../../src/video/region.js';
 import { hasShared, scratchFolder, shared } from '../support/files.js';
@@ -121,10 +121,10 @@ describe('a face model of the user', () => {
   };
   const picture = scene(200, 200, [{ x: 100, y: 100, width: 80 }]);
   const region = { x: 100, y: 105, size: 130, angle: 0 };
-  const task = zipSync({ 'face_landmarks_detector.tflite': bundledFaceModel('mesh') }, { level: 0 });
+  const task = zipSync({ 'face_landmarks_detector.tflite': mediaPipeModel('mesh') }, { level: 0 });
 
   it('may be a task or a bare model', () => {
-    for (const path of [saved('a.task', task), saved('a.tflite', bundledFaceModel('mesh'))]) {
+    for (const path of [saved('a.task', task), saved('a.tflite', mediaPipeModel('mesh'))]) {
       expect(new FaceMesh(path).locate(picture, region)).toEqual(mesh.locate(picture, region));
     }
   });
@@ -137,13 +137,31 @@ describe('a face model of the user', () => {
     ['empty', '', /neither/],
     ['page', '<!doctype html><title>Not found</title>', /neither/],
     ['cut.task', task.subarray(0, 5000), /neither/],
-    ['cut.tflite', bundledFaceModel('mesh').subarray(0, 600_000), /damaged or cut short/],
+    ['cut.tflite', mediaPipeModel('mesh').subarray(0, 600_000), /damaged or cut short/],
     ['hands.task', zipSync({ 'hand_detector.tflite': tinyMesh() }), /holds no face_landmarks_detector/],
-    ['detector.tflite', bundledFaceModel('detector'), /468 or 478 points/],
+    ['detector.tflite', mediaPipeModel('detector'), /468 or 478 points/],
   ])('is refused by name and cause: %s', (name, bytes, cause) => {
     const open = () => new FaceMesh(saved(name, bytes));
     expect(open).toThrow(InputError);
     expect(open).toThrow(new RegExp(`${name}: .*${cause.source}`));
+  });
+
+  it('opens or gives an InputError, however its archive is damaged', () => {
+    const original = zipSync({ 'face_landmarks_detector.tflite': tinyMesh() });
+    const random = new Random('task');
+    let refused = 0;
+    for (let trial = 0; trial < 150; trial++) {
+      const damaged = original.slice();
+      // The headers are at both ends.
+      damaged[(random.integer(200) - 100 + damaged.length) % damaged.length] = random.integer(256);
+      try {
+        new FaceMesh(saved('damaged.task', damaged));
+      } catch (error) {
+        if (!(error instanceof InputError)) throw error;
+        refused++;
+      }
+    }
+    expect(refused).toBeGreaterThan(30);
   });
 
   it('is refused when missing, a folder or huge', () => {

@@ -121,13 +121,14 @@ class BandWriter {
     const column = rows.map(() => scope.vector());
     const partial = indices(window.width).map(() => scope.vector());
     const read = (x: number): Code => column.map((value, y) => value.set(this.source(y, x)));
-    const extend = (x: number): Code =>
-      partial[x]!.set(
-        column.reduce<Code>(
-          (sum, value, y) => this.multiplyAdd(value.get, taps[y * window.width + x]!.get, sum),
-          x === 0 ? this.constant(0, 0) : partial[x - 1]!.get,
-        ),
-      );
+    const extend = (x: number): Code => {
+      let sum = partial[x - 1]?.get;
+      for (const [y, value] of column.entries()) {
+        const tap = taps[y * window.width + x]!.get;
+        sum = sum === undefined ? multiply(value.get, tap) : this.multiplyAdd(value.get, tap, sum);
+      }
+      return partial[x]!.set(sum!);
+    };
     const slide = (x: number): Code => [
       read(x),
       indices(x + 1)
@@ -137,10 +138,12 @@ class BandWriter {
     const last = window.width - 1;
     const sliding = window.stride === 1;
     const columns = sliding ? slide(last) : indices(window.width).map((x) => [read(x), extend(x)]);
+    // V8 puts off arithmetic until a store needs it, and meanwhile keeps the operands in registers that it lacks.
+    const settle = sliding ? partial.slice(0, last).map((sum) => store(this.output, this.offset(0), sum.get)) : [];
     return [
       taps.map((tap, index) => tap.set(this.constant(2 + index, 0))),
       sliding ? indices(last).map(slide) : [],
-      this.alongRow(width, 1, [columns, this.emit(partial[last]!.get, 0)]),
+      this.alongRow(width, 1, [columns, settle, this.emit(add(partial[last]!.get, this.constant(0, 0)), 0)]),
     ];
   }
 

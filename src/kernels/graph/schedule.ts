@@ -1,5 +1,5 @@
 import { indices } from '../../core/collections.js';
-import type { Heap } from '../heap.js';
+import { CACHE_LINE } from '../heap.js';
 import { isLayer, type Layer, pixelBytes, type Shape } from './layers.js';
 
 /** A layer with at least this many weights does all its rows in one go, while the weights are in the cache. */
@@ -33,6 +33,8 @@ export function rowBytes(shape: Shape): number {
  */
 export class Schedule {
   readonly steps: Step[] = [];
+  /** The size of the zeroed memory that the rows need. Addresses count from its start. */
+  bytes = 0;
   /** The address of the input's first pixel. */
   readonly input: number;
   /** The rows of each output. */
@@ -40,12 +42,8 @@ export class Schedule {
   private readonly rows = new Map<Shape, Row[]>();
   private readonly zeros = new Map<Shape, Row>();
 
-  constructor(
-    private readonly heap: Heap,
-    input: Shape,
-    outputs: readonly Layer[],
-  ) {
-    this.input = heap.allocate(input.height * rowBytes(input)) + pixelBytes(input);
+  constructor(input: Shape, outputs: readonly Layer[]) {
+    this.input = this.allocate(input, input.height);
     const inputRow = (y: number): Row => ({
       shape: input,
       address: this.input + y * rowBytes(input),
@@ -98,8 +96,10 @@ export class Schedule {
     }
   }
 
-  private allocate(shape: Shape): number {
-    return this.heap.allocate(rowBytes(shape)) + pixelBytes(shape);
+  private allocate(shape: Shape, rows = 1): number {
+    const address = this.bytes + pixelBytes(shape);
+    this.bytes += Math.ceil((rows * rowBytes(shape)) / CACHE_LINE) * CACHE_LINE;
+    return address;
   }
 }
 

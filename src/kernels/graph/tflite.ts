@@ -19,6 +19,7 @@ const OPERATORS = {
 const FLOAT32 = 0;
 const FLOAT16 = 1;
 const INT32 = 2;
+const SIGN_AND_LOW_28_BITS = ~0x7000_0000;
 const MAX_ITEMS = 4096;
 const MAX_RANK = 8;
 
@@ -86,17 +87,18 @@ export function readTflite(file: Uint8Array): TfliteModel {
 export function valuesOf({ type, bytes }: TfliteTensor, count: number): Float32Array {
   demand(type === FLOAT32 || type === FLOAT16 || type === INT32, 'has quantised weights');
   demand(bytes.byteLength === count * (type === FLOAT16 ? 2 : 4), 'has weights of the wrong size');
-  const aligned = new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength).slice().buffer;
-  if (type === FLOAT16) return widen(new Uint16Array(aligned));
+  if (type === FLOAT16) return widen(bytes, count);
+  const aligned = new Uint8Array(new Uint8Array(bytes.buffer, bytes.byteOffset, bytes.byteLength)).buffer;
   return type === INT32 ? Float32Array.from(new Int32Array(aligned)) : new Float32Array(aligned);
 }
 
 /** Half-precision numbers as singles: move the fields into place, then correct the exponent's bias. */
-function widen(halves: Uint16Array): Float32Array {
-  const bits = new Int32Array(halves.length);
+function widen(halves: DataView, count: number): Float32Array {
+  const bits = new Int32Array(count);
   const singles = new Float32Array(bits.buffer);
-  for (let i = 0; i < halves.length; i++) {
-    bits[i] = ((halves[i]! & 0x8000) << 16) | ((halves[i]! & 0x7fff) << 13);
+  for (let i = 0; i < count; i++) {
+    const half = halves.getInt16(2 * i, true);
+    bits[i] = (half << 13) & SIGN_AND_LOW_28_BITS;
     singles[i]! *= 2 ** 112;
   }
   return singles;

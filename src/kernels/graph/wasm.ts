@@ -31,11 +31,12 @@ const name = (text: string): Code => list([...Buffer.from(text)]);
 const simd = (opcode: number, ...operands: Code[]): Code => [operands, 0xfd, unsigned(opcode)];
 const access = (offset: number): Code => [0, unsigned(offset)];
 
-export const integer = (value: number): Code => [0x41, signed(value)];
-export const plus = (value: Code, amount: number): Code => [value, integer(amount), 0x6a];
-export const differ = (a: Code, b: Code): Code => [a, b, 0x47];
+const integer = (value: number): Code => [0x41, signed(value)];
+export const offsetBy = (address: Code, bytes: Code): Code => [address, bytes, 0x6a];
+export const plus = (address: Code, bytes: number): Code => offsetBy(address, integer(bytes));
+const differ = (a: Code, b: Code): Code => [a, b, 0x47];
 export const loadInteger = (address: Local, offset: number): Code => [address.get, 0x28, access(offset)];
-export const doWhile = (body: Code, condition: Code): Code => [0x03, 0x40, body, condition, 0x0d, 0, END];
+const doWhile = (body: Code, condition: Code): Code => [0x03, 0x40, body, condition, 0x0d, 0, END];
 /** Calls one of a module's `routines` by its number. */
 export const callRoutine = (routine: Code, parameters: Code): Code => [parameters, routine, 0x11, 0, 0];
 
@@ -102,7 +103,7 @@ export interface Functions {
   readonly definitions: readonly Code[];
 }
 
-/** A module that imports `env.memory` and exports `main`, a function of two integers that may call the `routines`. */
+/** A module that imports `env.memory` and exports `main`, a function of one address that may call the `routines`. */
 export function assemble(main: Code, routines: Functions): Uint8Array<ArrayBuffer> {
   const { parameters, definitions } = routines;
   const section = (id: number, items: readonly Code[]): Code => [id, sized(list(items))];
@@ -110,7 +111,7 @@ export function assemble(main: Code, routines: Functions): Uint8Array<ArrayBuffe
   return Uint8Array.from(
     flatten([
       [0x00, 0x61, 0x73, 0x6d, 1, 0, 0, 0],
-      section(1, [signature(parameters), signature(2)]),
+      section(1, [signature(parameters), signature(1)]),
       section(2, [[name('env'), name('memory'), 0x02, 0, 0]]),
       section(3, [...definitions.map(() => 0), 1]),
       section(4, [[0x70, 1, unsigned(definitions.length), unsigned(definitions.length)]]),

@@ -41,21 +41,23 @@ export function tapsOf({ kind, window, source }: Layer): number {
   return window.height * window.width * (kind === 'convolution' ? source.pitch : 1);
 }
 
-/** A layer's constants as its routine reads them: the biases, the slopes less one, then the filter. */
-export function packWeights(layer: Layer): Float32Array {
+/** The number of floats that `packWeights` fills. */
+export function packedLength(layer: Layer): number {
+  return (2 + (layer.filter ? tapsOf(layer) : 0)) * layer.pitch;
+}
+
+/** Lays out a layer's constants, over zeros, as its routine reads them: biases, slopes less one, then the filter. */
+export function packWeights(layer: Layer, packed: Float32Array): void {
   const { kind, pitch, channels, filter, bias = [], slopes } = layer;
-  const taps = filter ? tapsOf(layer) : 0;
-  const packed = new Float32Array((2 + taps) * pitch);
   packed.set(bias);
   packed.set(slopes?.map((slope) => slope - 1) ?? [], pitch);
   if (kind === 'convolution') {
     for (const band of bandsOf(layer)) packBand(layer, band, packed.subarray(2 * pitch));
-  } else {
-    for (let tap = 0; tap < taps; tap++) {
-      packed.set(filter!.subarray(tap * channels, (tap + 1) * channels), (2 + tap) * pitch);
+  } else if (filter) {
+    for (let tap = 0; tap < tapsOf(layer); tap++) {
+      packed.set(filter.subarray(tap * channels, (tap + 1) * channels), (2 + tap) * pitch);
     }
   }
-  return packed;
 }
 
 /** Each block's weights lie together, tap by tap, so that the innermost loop reads them in order. */
@@ -70,7 +72,19 @@ function packBand(layer: Layer, { first, blocks, vectors }: Band, packed: Float3
     for (let place = 0; place < places; place++) {
       const from = (channel * places + place) * source.channels;
       const to = (channel - lane) * taps + place * source.pitch * lanes + lane;
-      for (let i = 0; i < source.channels; i++) packed[to + i * lanes] = filter![from + i]!;
+      scatter(filter!, from, source.channels, packed, to, lanes);
     }
   }
+}
+
+/** A function of its own, so that V8 optimises it after a few calls. */
+function scatter(
+  values: Float32Array,
+  from: number,
+  count: number,
+  target: Float32Array,
+  to: number,
+  stride: number,
+): void {
+  for (let i = 0; i < count; i++) target[to + i * stride] = values[from + i]!;
 }
