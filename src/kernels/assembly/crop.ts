@@ -15,7 +15,10 @@ export function halve(source: usize, stride: usize, target: usize, width: usize,
   for (let y: usize = 0; y < height; y++) {
     for (let x: usize = 0; x < width; x += 16) {
       const at = source + 2 * (y * stride + x);
-      v128.store(target + y * width + x, i8x16.narrow_i16x8_u(means(at, stride, rounding), means(at + 16, stride, rounding)));
+      v128.store(
+        target + y * width + x,
+        i8x16.narrow_i16x8_u(means(at, stride, rounding), means(at + 16, stride, rounding)),
+      );
     }
   }
 }
