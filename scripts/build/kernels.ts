@@ -19,9 +19,10 @@ const COMMON = [
   '--disableWarning',
   '112',
 ];
-const FLAGS: Record<Variant, readonly string[]> = {
+const FLAGS: Record<Variant | 'wide', readonly string[]> = {
   simd: ['--enable', 'simd'],
   fma: ['--enable', 'simd,relaxed-simd'],
+  wide: ['--enable', 'simd,relaxed-simd', '--use', 'WIDE=1'],
 };
 
 /** A source file's text followed by that of everything it imports. */
@@ -44,11 +45,15 @@ async function compile(source: string, flags: readonly string[]): Promise<Buffer
   return readFileSync(built);
 }
 
-/** Compiles each top-level AssemblyScript file in every variant. Unchanged ones come from a cache. */
+/**
+ * Compiles each top-level AssemblyScript file in every variant, and also wide if it asks `isDefined(WIDE)`. Unchanged
+ * ones come from a cache.
+ */
 export async function buildKernels(): Promise<void> {
   mkdirSync(OUTPUT, { recursive: true });
   for (const name of readdirSync(SOURCES).filter((file) => file.endsWith('.ts'))) {
-    for (const variant of VARIANTS) {
+    const hasWide = readFileSync(join(SOURCES, name), 'utf8').includes('isDefined(WIDE)');
+    for (const variant of hasWide ? ([...VARIANTS, 'wide'] as const) : VARIANTS) {
       const wasm = await compile(join(SOURCES, name), [...COMMON, ...FLAGS[variant]]);
       writeFileSync(join(OUTPUT, `${basename(name, '.ts')}.${variant}.wasm`), wasm);
     }

@@ -1,5 +1,6 @@
 import { Heap } from './heap.js';
 import { loadKernel } from './loader.js';
+import { fastestProduct, loadProduct, type Product } from './product.js';
 
 /** A matrix inside a heap. */
 export interface Block {
@@ -33,28 +34,12 @@ type Move<Rest extends unknown[] = []> = (
 type Copies = Record<'copy' | 'add' | 'transpose', Move> &
   Record<'gather' | 'scatter', Move<[table: number, pieces: number, spacing: number]>>;
 
-/** The exports of `assembly/matrix.ts`. */
-interface Products {
-  product(
-    out: number,
-    outRow: number,
-    start: number,
-    startRow: number,
-    a: number,
-    aRow: number,
-    aDepth: number,
-    b: number,
-    bRow: number,
-    rows: number,
-    columns: number,
-    depth: number,
-  ): void;
-}
-
 /** Products fill rows this many columns at a time, so they may write past the last column of a view. */
 export const COLUMN_STEP = 8;
 /** Terms of each sum that one kernel call adds: as many rows of the operands as stay in the first-level cache. */
 const DEPTH_BLOCK = 128;
+/** Multiply-adds, about a tenth of a second's worth, after which it pays to compile and test the wide product. */
+const WIDE_AFTER = 2e9;
 
 /** A view of some rows. */
 export function rowsOf(block: Block, from: number, rows: number): Block {
@@ -73,11 +58,12 @@ function strideFor(columns: number): number {
 
 /** Products and copies of matrices that stay in one heap. */
 export class Blocks {
-  private readonly products: Products;
+  private kernel: Product;
+  private untilWide = WIDE_AFTER;
   private readonly copies: Copies;
 
   constructor(readonly heap: Heap = new Heap()) {
-    this.products = loadKernel<Products>('matrix', heap).exports;
+    this.kernel = loadProduct(heap);
     this.copies = loadKernel<Copies>('copies', heap).exports;
   }
 
@@ -165,10 +151,15 @@ export class Blocks {
   }
 
   private accumulate(out: Block, start: Block, a: number, aRow: number, aDepth: number, b: Block): void {
+    this.untilWide -= out.rows * out.columns * b.rows;
+    if (this.untilWide < 0) {
+      this.untilWide = Number.POSITIVE_INFINITY;
+      this.kernel = fastestProduct(this.heap);
+    }
     const step = Math.ceil(b.rows / Math.max(1, Math.round(b.rows / DEPTH_BLOCK)));
     for (let done = 0; done < b.rows; done += step) {
       const from = done === 0 ? start : out;
-      this.products.product(
+      this.kernel(
         out.address,
         out.stride,
         from.address,

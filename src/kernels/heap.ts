@@ -32,7 +32,8 @@ export class Heap {
 
   /** The address of a copy of `values`. */
   copy(values: ArrayBufferView): number {
-    const address = this.allocate(values.byteLength);
+    const address = this.reserve(values.byteLength);
+    this.bytes(address + values.byteLength, this.top - address - values.byteLength).fill(0);
     this.bytes(address, values.byteLength).set(new Uint8Array(values.buffer, values.byteOffset, values.byteLength));
     return address;
   }

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { packagePath } from '../core/package.js';
 import { Heap } from './heap.js';
-import { currentVariant } from './variant.js';
+import { compileWide, currentVariant, type Variant } from './variant.js';
 
 /** A running WebAssembly module and the memory that it works in. */
 export interface Kernel<Exports> {
@@ -16,10 +16,16 @@ export function instantiate<Exports>(module: WebAssembly.Module, heap: Heap = ne
   return { exports: new WebAssembly.Instance(module, { env: { memory: heap.memory } }).exports as Exports, heap };
 }
 
-/** Starts the best build of `assembly/<name>.ts`. It is compiled once a thread. */
-export function loadKernel<Exports>(name: string, heap?: Heap): Kernel<Exports> {
-  const file = packagePath('dist', 'wasm', `${name}.${currentVariant()}.wasm`);
-  const module = compiled.get(file) ?? new WebAssembly.Module(readFileSync(file));
+/** Starts a build of `assembly/<name>.ts`, by default the best that needs no test. It is compiled once a thread. */
+export function loadKernel<Exports>(
+  name: string,
+  heap?: Heap,
+  build: Variant | 'wide' = currentVariant(),
+): Kernel<Exports> {
+  const file = packagePath('dist', 'wasm', `${name}.${build}.wasm`);
+  const module =
+    compiled.get(file) ??
+    (build === 'wide' ? compileWide(readFileSync(file)) : new WebAssembly.Module(readFileSync(file)));
   compiled.set(file, module);
   return instantiate(module, heap);
 }

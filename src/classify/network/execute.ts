@@ -60,7 +60,8 @@ function pickRows(
   bands = 1,
 ): Signal {
   const { rows, columns } = input.block;
-  const block = blocks.allocate(packing.rows, taps * columns);
+  // Only a window reaches before the start, where it needs zeros.
+  const block = taps > 1 ? blocks.allocate(packing.rows, taps * columns) : blocks.reserve(packing.rows, columns);
   const picks = indices(taps).map((tap): Picks => {
     const table = blocks.heap.copy(packing.table((sequence, step) => rowAt(sequence, step, tap)));
     return { table, pieces: bands, column: (tap * columns) / bands };
@@ -206,25 +207,15 @@ function loadInputs(pass: Pass, sequences: readonly InputSequence[], packing: Pa
   const columns = pass.plan.inputs;
   const whole = sequences.every(({ rows }, index) => rows === packing.lengths[index]);
   const block = whole ? blocks.reserve(packing.rows, columns) : blocks.allocate(packing.rows, columns);
-  blocks.heap.scoped(() => {
-    let rows = 0;
-    const firsts = sequences.map((sequence) => {
-      rows += sequence.rows;
-      return rows - sequence.rows;
+  for (const [index, { input, rows }] of sequences.entries()) {
+    if (input.length !== rows * columns)
+      throw new RangeError(`${input.length} values are not ${rows} rows of ${columns}`);
+    blocks.heap.scoped(() => {
+      const source: Block = { address: blocks.heap.copy(input), stride: columns * 4, rows, columns };
+      for (const [step, place] of packing.runs(block, index, rows))
+        blocks.copy(place, rowsOf(source, step, place.rows));
     });
-    const address = blocks.heap.reserve(rows * columns * 4);
-    for (const [index, { input, rows }] of sequences.entries()) {
-      if (input.length !== rows * columns)
-        throw new RangeError(`${input.length} values are not ${rows} rows of ${columns}`);
-      blocks.heap.floats(address + firsts[index]! * columns * 4, input.length).set(input);
-    }
-    const table = packing.table((index, frame) => (frame < sequences[index]!.rows ? firsts[index]! + frame : -1));
-    blocks.gather(
-      block,
-      { address, stride: columns * 4, rows, columns },
-      { table: blocks.heap.copy(table), pieces: 1, column: 0 },
-    );
-  });
+  }
   if (learning?.inputNoise) elementwise.addNoise(block, learning.inputNoise, learning.random.integer(SEEDS));
   return { block, packing };
 }

@@ -1,3 +1,5 @@
+import { type Block, rowsOf } from '../../kernels/blocks.js';
+
 /**
  * The order of a batch's frames in a matrix: step by step, and within a step by sequence, longest first. A sequence
  * that has ended takes no rows, so nothing is padded, and each step is one run of rows.
@@ -27,6 +29,16 @@ export class Packing {
   /** The number of sequences that reach a step. */
   running(step: number): number {
     return this.starts[step + 1]! - this.starts[step]!;
+  }
+
+  /** A sequence's first `steps` rows of a block, in runs with their first steps. Its rows lie evenly until another ends. */
+  *runs(block: Block, sequence: number, steps: number): Generator<[number, Block]> {
+    for (let step = 0; step < steps; ) {
+      const running = this.running(step);
+      const end = Math.min(steps, this.lengths[running - 1]!);
+      yield [step, { ...rowsOf(block, this.row(sequence, step), end - step), stride: running * block.stride }];
+      step = end;
+    }
   }
 
   /** One whole number for each row. */

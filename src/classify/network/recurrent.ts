@@ -31,10 +31,11 @@ function frameRows(state: Block, packing: Packing): Block {
 /** Each frame's previous output, in that frame's row. */
 function previousOutputs({ pass: { blocks }, layer, packing, outputs }: Run): Block {
   const previous = blocks.reserve(packing.rows, layer.cells);
-  const table = packing.table((sequence, step) =>
-    step === 0 ? sequence : packing.lengths.length + packing.row(sequence, step - 1),
-  );
-  blocks.gather(previous, columnsOf(outputs, 0, layer.cells), { table: blocks.heap.copy(table), pieces: 1, column: 0 });
+  const source = columnsOf(outputs, 0, layer.cells);
+  for (let step = 0; step < packing.steps; step++) {
+    const rows = packing.running(step);
+    blocks.copy(rowsOf(previous, packing.starts[step]!, rows), stateAt(source, packing, step - 1, rows));
+  }
   return previous;
 }
 

@@ -57,19 +57,21 @@ class Choice {
       total += odds[k]!;
     }
     const logTotal = largest + Math.log(total);
+    const share = 1 / total;
+    const spread = labelSmoothing / size;
     let loss = 0;
     let pull = 0;
     for (let k = 0; k < size; k++) {
-      const q = targets[k]! * (1 - labelSmoothing) + labelSmoothing / size;
+      const q = targets[k]! * (1 - labelSmoothing) + spread;
       const logP = logits[k]! - logTotal;
-      const miss = 1 - odds[k]! / total;
+      const miss = 1 - odds[k]! * share;
       const scale = focus === 0 ? q : q * miss ** focus;
       // The derivative by log p; the softmax's own follows below.
       gradient[k] = focus > 0 && miss > 0 ? scale * ((focus * (1 - miss) * logP) / miss - 1) : -scale;
       loss -= scale * logP;
       pull += gradient[k]!;
     }
-    for (let k = 0; k < size; k++) gradient[k]! -= (pull * odds[k]!) / total;
+    for (let k = 0; k < size; k++) gradient[k]! -= pull * odds[k]! * share;
     return loss;
   }
 }

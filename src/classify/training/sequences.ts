@@ -18,7 +18,9 @@ export interface SequenceSet {
 }
 
 /** Sequences of like length run side by side: at most this many, and this many frames, which bounds memory. */
-const GROUP = { sequences: 32, frames: 32_000 };
+const GROUP = { sequences: 32, frames: 16_000 };
+/** So many groups keep the threads evenly busy as they are; fewer are dealt into smaller shards. */
+const ENOUGH_GROUPS = 8;
 /** A smaller shard would cost more to hand to a thread, or would fill the product's tiles badly. */
 const SHARD = { frames: 256, sequences: 8 };
 
@@ -38,11 +40,10 @@ function deal(group: readonly number[], rows: readonly number[]): number[][] {
 /** Parts a batch into units of work. They depend on the data alone, so any number of threads sums the same terms. */
 export function shardsOf(batch: readonly number[], rows: readonly number[]): number[][] {
   const sorted = batch.toSorted((a, b) => rows[b]! - rows[a]!);
-  const shards: number[][] = [];
-  for (let done = 0; done < sorted.length; ) {
+  const groups: number[][] = [];
+  for (let done = 0; done < sorted.length; done += groups.at(-1)!.length) {
     const count = Math.max(2, Math.min(GROUP.sequences, Math.floor(GROUP.frames / rows[sorted[done]!]!)));
-    shards.push(...deal(sorted.slice(done, done + count), rows));
-    done += count;
+    groups.push(sorted.slice(done, done + count));
   }
-  return shards;
+  return groups.length >= ENOUGH_GROUPS ? groups : groups.flatMap((group) => deal(group, rows));
 }

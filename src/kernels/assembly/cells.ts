@@ -152,7 +152,7 @@ export function gruOutputBackward(
       const change = f32x4.sub(candidate, v128.load(last + state));
       v128.store(gate, f32x4.mul(f32x4.mul(dh, change), Activation.sigmoidSlope(z)));
       v128.store(gate + 2 * width, f32x4.mul(f32x4.mul(dh, z), Activation.tanhSlope(candidate)));
-      addProduct(dLast + state, dh, f32x4.sub(f32x4.splat(1), z));
+      v128.store(dLast + state, f32x4.add(v128.load(dLast + state), f32x4.sub(dh, f32x4.mul(dh, z))));
     }
   }
 }

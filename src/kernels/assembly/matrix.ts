@@ -1,5 +1,5 @@
 // The matrix product. Strides are in bytes. Every sum runs in order of depth, whichever tile holds it, so a row of the
-// result does not depend on the rows beside it.
+// result does not depend on the rows beside it, nor on whether the build is wide.
 import { madd } from './common/madd';
 
 /** Rows of A that stay in cache while the columns of B pass. */
@@ -12,11 +12,15 @@ class Tile {
     return address + (index / vectors) * stride + (index % vectors) * 16;
   }
 
+  @inline static first(start: usize, startRow: usize, index: usize, vectors: usize, count: usize): v128 {
+    return index < count ? v128.load(Tile.at(start, startRow, index, vectors)) : f32x4.splat(0);
+  }
+
   @inline static step(sum: v128, a: usize, aRow: usize, b: usize, index: usize, vectors: usize): v128 {
     return madd(v128.load32_splat(a + (index / vectors) * aRow), v128.load(b + (index % vectors) * 16), sum);
   }
 
-  /** One tile of `height` rows by `vectors` vectors: 2, 4 or 8 accumulators. More would not fit the registers. */
+  /** A tile of `height` rows by `vectors` vectors. Eight accumulators fill the registers; sixteen, once V8 pairs them. */
   @inline static run(
     height: usize,
     vectors: usize,
@@ -32,14 +36,22 @@ class Tile {
     depth: usize,
   ): void {
     const count = height * vectors;
-    let s0 = v128.load(start);
-    let s1 = v128.load(start, 16);
-    let s2 = count > 2 ? v128.load(Tile.at(start, startRow, 2, vectors)) : s0;
-    let s3 = count > 2 ? v128.load(Tile.at(start, startRow, 3, vectors)) : s0;
-    let s4 = count > 4 ? v128.load(Tile.at(start, startRow, 4, vectors)) : s0;
-    let s5 = count > 4 ? v128.load(Tile.at(start, startRow, 5, vectors)) : s0;
-    let s6 = count > 4 ? v128.load(Tile.at(start, startRow, 6, vectors)) : s0;
-    let s7 = count > 4 ? v128.load(Tile.at(start, startRow, 7, vectors)) : s0;
+    let s0 = Tile.first(start, startRow, 0, vectors, count);
+    let s1 = Tile.first(start, startRow, 1, vectors, count);
+    let s2 = Tile.first(start, startRow, 2, vectors, count);
+    let s3 = Tile.first(start, startRow, 3, vectors, count);
+    let s4 = Tile.first(start, startRow, 4, vectors, count);
+    let s5 = Tile.first(start, startRow, 5, vectors, count);
+    let s6 = Tile.first(start, startRow, 6, vectors, count);
+    let s7 = Tile.first(start, startRow, 7, vectors, count);
+    let s8 = Tile.first(start, startRow, 8, vectors, count);
+    let s9 = Tile.first(start, startRow, 9, vectors, count);
+    let s10 = Tile.first(start, startRow, 10, vectors, count);
+    let s11 = Tile.first(start, startRow, 11, vectors, count);
+    let s12 = Tile.first(start, startRow, 12, vectors, count);
+    let s13 = Tile.first(start, startRow, 13, vectors, count);
+    let s14 = Tile.first(start, startRow, 14, vectors, count);
+    let s15 = Tile.first(start, startRow, 15, vectors, count);
     const end = b + depth * bRow;
     do {
       s0 = Tile.step(s0, a, aRow, b, 0, vectors);
@@ -54,11 +66,21 @@ class Tile {
         s6 = Tile.step(s6, a, aRow, b, 6, vectors);
         s7 = Tile.step(s7, a, aRow, b, 7, vectors);
       }
+      if (count > 8) {
+        s8 = Tile.step(s8, a, aRow, b, 8, vectors);
+        s9 = Tile.step(s9, a, aRow, b, 9, vectors);
+        s10 = Tile.step(s10, a, aRow, b, 10, vectors);
+        s11 = Tile.step(s11, a, aRow, b, 11, vectors);
+        s12 = Tile.step(s12, a, aRow, b, 12, vectors);
+        s13 = Tile.step(s13, a, aRow, b, 13, vectors);
+        s14 = Tile.step(s14, a, aRow, b, 14, vectors);
+        s15 = Tile.step(s15, a, aRow, b, 15, vectors);
+      }
       a += aDepth;
       b += bRow;
     } while (b != end);
-    v128.store(out, s0);
-    v128.store(out, s1, 16);
+    v128.store(Tile.at(out, outRow, 0, vectors), s0);
+    v128.store(Tile.at(out, outRow, 1, vectors), s1);
     if (count > 2) {
       v128.store(Tile.at(out, outRow, 2, vectors), s2);
       v128.store(Tile.at(out, outRow, 3, vectors), s3);
@@ -69,8 +91,63 @@ class Tile {
       v128.store(Tile.at(out, outRow, 6, vectors), s6);
       v128.store(Tile.at(out, outRow, 7, vectors), s7);
     }
+    if (count > 8) {
+      v128.store(Tile.at(out, outRow, 8, vectors), s8);
+      v128.store(Tile.at(out, outRow, 9, vectors), s9);
+      v128.store(Tile.at(out, outRow, 10, vectors), s10);
+      v128.store(Tile.at(out, outRow, 11, vectors), s11);
+      v128.store(Tile.at(out, outRow, 12, vectors), s12);
+      v128.store(Tile.at(out, outRow, 13, vectors), s13);
+      v128.store(Tile.at(out, outRow, 14, vectors), s14);
+      v128.store(Tile.at(out, outRow, 15, vectors), s15);
+    }
   }
 }
+
+/** Covers `rows` rows with tiles of one shape, from byte `x` of each row for as long as they fit. Returns the next `x`. */
+function sweep<Height, Vectors>(
+  x: usize,
+  width: usize,
+  rows: usize,
+  out: usize,
+  outRow: usize,
+  start: usize,
+  startRow: usize,
+  a: usize,
+  aRow: usize,
+  aDepth: usize,
+  b: usize,
+  bRow: usize,
+  depth: usize,
+): usize {
+  const height = sizeof<Height>();
+  const vectors = sizeof<Vectors>();
+  for (; x + vectors * 16 <= width; x += vectors * 16) {
+    for (let y: usize = 0; y < rows; y += height) {
+      Tile.run(
+        height,
+        vectors,
+        out + y * outRow + x,
+        outRow,
+        start + y * startRow + x,
+        startRow,
+        a + y * aRow,
+        aRow,
+        aDepth,
+        b + x,
+        bRow,
+        depth,
+      );
+    }
+  }
+  return x;
+}
+
+// AssemblyScript specialises functions by type alone, so a tile's sides are given as types of that many bytes.
+type One = u8;
+type Two = u16;
+type Four = u32;
+type Eight = u64;
 
 /** out = start + A x B. Columns are computed eight at a time, and `depth` is at least 1. */
 export function product(
@@ -87,45 +164,27 @@ export function product(
   columns: usize,
   depth: usize,
 ): void {
-  const width = columns * 4;
-  const whole = rows & ~3;
-  for (let first: usize = 0; first < whole; first += ROW_BLOCK) {
-    const last = min(first + ROW_BLOCK, whole);
-    for (let x: usize = 0; x < width; x += 32) {
-      for (let y = first; y < last; y += 4) {
-        Tile.run(
-          4,
-          2,
-          out + y * outRow + x,
-          outRow,
-          start + y * startRow + x,
-          startRow,
-          a + y * aRow,
-          aRow,
-          aDepth,
-          b + x,
-          bRow,
-          depth,
-        );
-      }
+  const width = ((columns + 7) & ~7) * 4;
+  while (rows > 0) {
+    const some = rows >= 4 ? min(ROW_BLOCK, rows & ~3) : min<usize>(rows, 2);
+    let x: usize = 0;
+    if (some >= 4) {
+      if (isDefined(WIDE))
+        x = sweep<Four, Four>(x, width, some, out, outRow, start, startRow, a, aRow, aDepth, b, bRow, depth);
+      if (x < width) sweep<Four, Two>(x, width, some, out, outRow, start, startRow, a, aRow, aDepth, b, bRow, depth);
+    } else if (some == 2) {
+      x = sweep<Two, Four>(x, width, some, out, outRow, start, startRow, a, aRow, aDepth, b, bRow, depth);
+      if (x < width) sweep<Two, Two>(x, width, some, out, outRow, start, startRow, a, aRow, aDepth, b, bRow, depth);
+    } else {
+      if (isDefined(WIDE))
+        x = sweep<One, Eight>(x, width, some, out, outRow, start, startRow, a, aRow, aDepth, b, bRow, depth);
+      if (x < width)
+        x = sweep<One, Four>(x, width, some, out, outRow, start, startRow, a, aRow, aDepth, b, bRow, depth);
+      if (x < width) sweep<One, Two>(x, width, some, out, outRow, start, startRow, a, aRow, aDepth, b, bRow, depth);
     }
-  }
-  for (let y = whole; y < rows; y++) {
-    for (let x: usize = 0; x < width; x += 32) {
-      Tile.run(
-        1,
-        2,
-        out + y * outRow + x,
-        outRow,
-        start + y * startRow + x,
-        startRow,
-        a + y * aRow,
-        aRow,
-        aDepth,
-        b + x,
-        bRow,
-        depth,
-      );
-    }
+    out += some * outRow;
+    start += some * startRow;
+    a += some * aRow;
+    rows -= some;
   }
 }
