@@ -43,7 +43,7 @@ export function splitNamed(name: string): Split | undefined {
 }
 
 /** A channel's number from "0", "1", … or "left" and "right". */
-export function channelNamed(name: string): number | undefined {
+function channelNamed(name: string): number | undefined {
   return /^\d{1,3}([.,]0+)?$/.test(name) ? Number.parseInt(name, 10) : CHANNEL_NAMES.get(name.toLowerCase());
 }
 

@@ -3,7 +3,7 @@ import { fileError } from '../core/errors.js';
 import { errorAt } from './faults.js';
 
 /** The largest manifest, table or annotation file: about a million rows. */
-export const MAX_TEXT_BYTES = 128 * 2 ** 20;
+const MAX_TEXT_BYTES = 128 * 2 ** 20;
 
 /** Praat saves UTF-16 with a byte order mark as soon as a label leaves ASCII. */
 const MARKED_ENCODINGS: Readonly<Record<string, string>> = { feff: 'utf-16be', fffe: 'utf-16le' };
