@@ -3,6 +3,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { messageOf, UsageError } from '../core/errors.js';
 import { packagePath } from '../core/package.js';
 import { parseShard, type Shard } from '../pipeline/batch/shard.js';
+import { count } from './flags.js';
 
 export interface ClusterFlags {
   readonly shard?: Shard;
@@ -14,6 +15,8 @@ export interface ClusterFlags {
 }
 
 const DEFAULT_TASKS = 16;
+/** A shard with no work. Running it checks a command's options and model before anything is queued. */
+export const EMPTY_SHARD: Shard = { index: 2 ** 31, count: 2 ** 31 };
 
 function shardArgument(text: string): Shard {
   try {
@@ -23,9 +26,10 @@ function shardArgument(text: string): Shard {
   }
 }
 
-function countArgument(text: string): number {
-  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('It must be a whole number from 1 up.');
-  return Number(text);
+/** The arguments without the flags that only the submission takes. */
+function withoutSlurmFlags(args: readonly string[]): string[] {
+  const takesValue = (word = ''): boolean => word === '--slurm-tasks' || word === '--sbatch';
+  return args.filter((word, at) => !/^--(slurm|slurm-tasks|sbatch)(=|$)/.test(word) && !takesValue(args[at - 1]));
 }
 
 /** Adds the flags that spread a command over several machines. */
@@ -33,7 +37,7 @@ export function addClusterOptions(command: Command): Command {
   return command
     .option('--shard <i/n>', 'do only part i of n; a last run without --shard combines the parts', shardArgument)
     .addOption(new Option('--slurm', 'submit as a Slurm job array and a merge; needs --out').conflicts('shard'))
-    .option('--slurm-tasks <n>', `the size of the job array (default: up to ${DEFAULT_TASKS})`, countArgument)
+    .option('--slurm-tasks <n>', `the size of the job array (default: up to ${DEFAULT_TASKS})`, count)
     .option(
       '--sbatch <option>',
       'an option for sbatch, such as --sbatch=--time=2:00:00; repeatable',
@@ -51,11 +55,11 @@ export async function submitToSlurm(command: Command, units: number): Promise<vo
   const tasks = Math.max(1, Math.min(slurmTasks, units));
   const { arrayJob, mergeJob, folder } = await submit({
     command: [process.execPath, packagePath('dist', 'cli.js'), command.name()],
-    args: args.toSpliced(args.indexOf('--slurm'), 1),
+    args: withoutSlurmFlags(args),
     tasks,
     folder: join(out, '.vocalburst'),
     sbatch: [...(jobs ? [`--cpus-per-task=${jobs}`] : []), ...sbatch],
   });
-  console.error(`Submitted job array ${arrayJob} (${tasks} tasks) and merge job ${mergeJob}. Logs: ${folder}`);
+  console.error(`Submitted job array ${arrayJob} (1-${tasks}) and merge job ${mergeJob}. Logs: ${folder}`);
   console.log(mergeJob);
 }

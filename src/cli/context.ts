@@ -1,6 +1,7 @@
 // What every command's action runs in: progress and messages on standard error, and a signal for Ctrl-C.
 import { once } from 'node:events';
 import { createReadStream } from 'node:fs';
+import { shellWord } from '../core/shell.js';
 import type { RunOptions } from '../pipeline/workspace.js';
 import { printable } from '../report/text.js';
 import { ProgressDisplay } from './progress.js';
@@ -47,6 +48,5 @@ export function runOptions<Flags extends RunFlags>({ quiet, ...flags }: Flags): 
 
 /** The command line as a shell would take it again. */
 export function commandLine(): string {
-  const quote = (word: string): string => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
-  return ['vocalburst', ...process.argv.slice(2).map(quote)].join(' ');
+  return ['vocalburst', ...process.argv.slice(2).map(shellWord)].join(' ');
 }

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { DetectOptions, DetectResult } from '../commands/detect.js';
 import { UsageError } from '../core/errors.js';
-import { addClusterOptions, type ClusterFlags, submitToSlurm } from './cluster.js';
+import { addClusterOptions, type ClusterFlags, EMPTY_SHARD, submitToSlurm } from './cluster.js';
 import { fail, print, printFile, type RunFlags, runOptions, say } from './context.js';
 import { LIST_FLAG, list, MODEL_FLAG, SENSITIVITY_FLAG, withExamples, withRunFlags } from './flags.js';
 
@@ -11,7 +11,6 @@ async function runDetect(inputs: string[], flags: DetectFlags, command: Command)
   const { format: formats, slurm, slurmTasks, sbatch, ...options } = flags;
   const { listInputs } = await import('../pipeline/batch/inputs.js');
   const countInputs = async (): Promise<number> => (await listInputs(inputs, { list: flags.list })).length;
-  if (slurm) return submitToSlurm(command, await countInputs());
   const printing = flags.out === undefined;
   if (printing && flags.posteriors && (await countInputs()) > 1)
     throw new UsageError('The posteriors of several inputs need --out.');
@@ -26,7 +25,14 @@ async function runDetect(inputs: string[], flags: DetectFlags, command: Command)
     await print(header + eventRows(result.input, result.events));
     header = '';
   };
-  await detect({ ...runOptions(options), inputs, formats: printing ? [] : formats, onResult });
+  await detect({
+    ...runOptions(options),
+    inputs,
+    formats: printing ? [] : formats,
+    onResult,
+    ...(slurm && { shard: EMPTY_SHARD }),
+  });
+  if (slurm) await submitToSlurm(command, await countInputs());
 }
 
 export function register(program: Command): void {

@@ -22,8 +22,14 @@ function experiment(program: Command, name: string, description: string, recipe 
   return withCorpusFlags(withReportFlags(withRecipeFlags(program.command(name).description(description), recipe)));
 }
 
+/** Refuses a faulty corpus here, and not later in every task's log. */
+async function checkCorpus(corpus: string): Promise<void> {
+  (await import('../corpus/manifest.js')).readCorpus(corpus);
+}
+
 async function runAblate(corpus: string, flags: AblateOptions & ReportFlags, command: Command): Promise<void> {
   if (!flags.slurm) return report({ ...flags, corpus }, (await library()).ablate);
+  await checkCorpus(corpus);
   const { resolveRecipe } = await import('../pipeline/recipes/resolve.js');
   const { ablationRecipes } = await import('../pipeline/experiments/ablation.js');
   return submitToSlurm(
@@ -34,6 +40,7 @@ async function runAblate(corpus: string, flags: AblateOptions & ReportFlags, com
 
 async function runSearch(corpus: string, flags: SearchOptions & ReportFlags, command: Command): Promise<void> {
   if (!flags.slurm) return report({ ...flags, corpus }, (await library()).search);
+  await checkCorpus(corpus);
   const { resolveRecipe } = await import('../pipeline/recipes/resolve.js');
   const { gridRecipes } = await import('../pipeline/experiments/grid.js');
   return submitToSlurm(command, gridRecipes(resolveRecipe(flags.recipe ?? 'sewa', flags.set), flags).length);

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { ExtractOptions, ExtractResult } from '../commands/extract.js';
 import { UsageError } from '../core/errors.js';
-import { addClusterOptions, type ClusterFlags, submitToSlurm } from './cluster.js';
+import { addClusterOptions, type ClusterFlags, EMPTY_SHARD, submitToSlurm } from './cluster.js';
 import { fail, printFile, type RunFlags, runOptions } from './context.js';
 import { FACE_MODEL_FLAG, LIST_FLAG, withExamples, withRunFlags } from './flags.js';
 
@@ -14,15 +14,16 @@ async function runExtract(
   const { listInputs } = await import('../pipeline/batch/inputs.js');
   const countInputs = async (): Promise<number> =>
     (await listInputs(inputs, { list: flags.list, stills: true })).length;
-  if (slurm) return submitToSlurm(command, await countInputs());
-  if (flags.out === undefined && (await countInputs()) > 1)
+  if (flags.out === undefined && !slurm && (await countInputs()) > 1)
     throw new UsageError('The features of several inputs need --out, a folder.');
-  const { extract } = await import('../commands/extract.js');
+  const { extract, formatOf } = await import('../commands/extract.js');
   const onResult = async (result: ExtractResult): Promise<void> => {
     if (result.failure !== undefined) fail(result.failure);
     else if (flags.out === undefined) await printFile(result.file);
   };
-  await extract({ ...runOptions(options), inputs, onResult });
+  if (slurm && formatOf(flags.out)) throw new UsageError(`--slurm needs a folder as --out, and not ${flags.out}.`);
+  await extract({ ...runOptions(options), inputs, onResult, ...(slurm && { shard: EMPTY_SHARD }) });
+  if (slurm) await submitToSlurm(command, await countInputs());
 }
 
 export function register(program: Command): void {

@@ -33,7 +33,7 @@ export interface ExtractOptions extends BatchOptions {
 export type ExtractResult = { readonly input: string; readonly file: string; readonly failure?: undefined } | Failure;
 
 /** The format that a path names, unless it is a folder. */
-function formatOf(out: string | undefined): FeatureFormat | undefined {
+export function formatOf(out: string | undefined): FeatureFormat | undefined {
   if (out === undefined || statSync(out, { throwIfNoEntry: false })?.isDirectory()) return undefined;
   const ending = extname(out).slice(1).toLowerCase();
   return Object.hasOwn(FEATURE_FORMATS, ending) ? (ending as FeatureFormat) : undefined;

@@ -187,7 +187,7 @@ export async function* runBatch<Settings, Output>(
   // One spare lane hashes and publishes while the workers compute. Temporary files are not let pile up.
   const limits = { lanes: pool.jobs === 1 ? 1 : pool.jobs + 1, ahead: pool.jobs * (folder ? 256 : 16) };
   let done = 0;
-  onProgress?.({ step, done, total: items.length });
+  if (items.length > 0) onProgress?.({ step, done, total: items.length });
   const results = mapInOrder(items, limits, async ({ input, name }, index) => {
     const staged = join(stage, `${index}`);
     const result = await run.attempt(input, name, staged);

@@ -1,4 +1,14 @@
-import { createWriteStream, lstatSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import {
+  chmodSync,
+  createWriteStream,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+} from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { fileError } from '../../core/errors.js';
@@ -44,14 +54,18 @@ export async function writeContent(path: string, content: Content, flush = false
   await pipeline(chunks, createWriteStream(path, { flush }));
 }
 
-/** Streams content to a file that appears whole or not at all. A device or pipe is simply written to. */
+/** Streams content to a file that appears whole or not at all. Links and permissions stay; a pipe is written to. */
 export async function writeAtomically(path: string, content: Content): Promise<void> {
   try {
-    if (statSync(path, { throwIfNoEntry: false })?.isFile() === false) return await writeContent(path, content);
-    const stage = createStage(dirname(path));
+    const old = statSync(path, { throwIfNoEntry: false });
+    if (old && !old.isFile()) return await writeContent(path, content);
+    const target = old ? realpathSync(path) : path;
+    const stage = createStage(dirname(target));
     try {
-      await writeContent(join(stage, basename(path)), content, true);
-      renameSync(join(stage, basename(path)), path);
+      const staged = join(stage, basename(target));
+      await writeContent(staged, content, true);
+      if (old) chmodSync(staged, old.mode);
+      renameSync(staged, target);
     } finally {
       remove(stage);
     }

@@ -3,6 +3,7 @@ import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 import { fileError, InputError, messageOf } from '../../core/errors.js';
+import { shellWord } from '../../core/shell.js';
 
 export interface Submission {
   /** The program and its subcommand. It must take `--shard` and `--jobs`. */
@@ -24,14 +25,9 @@ export interface Submitted {
   readonly folder: string;
 }
 
-/** One word for a POSIX shell, whatever it holds. */
-export function quote(word: string): string {
-  return `'${word.replaceAll("'", `'\\''`)}'`;
-}
-
 function script({ command, args }: Submission, extra: readonly string[]): string {
-  const words = [...command.map(quote), `--jobs="\${SLURM_CPUS_PER_TASK:-1}"`, ...extra, ...args.map(quote)];
-  return `#!/bin/sh\ncd ${quote(process.cwd())} || exit\nexec ${words.join(' ')}\n`;
+  const words = [...command.map(shellWord), `--jobs="\${SLURM_CPUS_PER_TASK:-1}"`, ...extra, ...args.map(shellWord)];
+  return `#!/bin/sh\ncd ${shellWord(process.cwd())} || exit\nexec ${words.join(' ')}\n`;
 }
 
 async function slurm(program: string, args: readonly string[]): Promise<string> {
