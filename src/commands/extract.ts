@@ -1,10 +1,10 @@
-import { createReadStream, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { extname } from 'node:path';
 import { z } from 'zod';
 import { UsageError } from '../core/errors.js';
 import { runBatch } from '../pipeline/batch/batch.js';
 import { listInputs } from '../pipeline/batch/inputs.js';
-import { writeAtomically } from '../pipeline/batch/staging.js';
+import { moveAtomically } from '../pipeline/batch/staging.js';
 import { buildId } from '../pipeline/cache/values.js';
 import { isFaceStream, parseFeatureSet } from '../pipeline/features/streams.js';
 import { modelPath } from '../pipeline/model/file.js';
@@ -98,7 +98,7 @@ export async function extract(options: ExtractOptions): Promise<ExtractResult[]>
       shard,
     })) {
       const input = done.input.path;
-      if (single && done.failure === undefined) await writeAtomically(single, createReadStream(done.files[0]!));
+      if (single && done.failure === undefined) await moveAtomically(single, done.files[0]!);
       const result =
         done.failure === undefined ? { input, file: single ?? done.files[0]! } : { input, failure: done.failure };
       await options.onResult?.(result);

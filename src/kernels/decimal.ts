@@ -26,7 +26,7 @@ export function decimalLines(times: Float64Array, values: Float32Array, labels?:
   const most = CELL_BYTES * (values.length + times.length + 1) + sum(cells?.map((cell) => cell.length) ?? []);
   return heap.scoped(() => {
     const floats = heap.copy(values);
-    const start = heap.allocate(most);
+    const start = heap.reserve(most);
     const memory = heap.bytes(0, start + most);
     let end = start;
     for (let row = 0; row < times.length; row++) {

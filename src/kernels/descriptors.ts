@@ -96,7 +96,7 @@ function filterRows(rows: Float32Array, filter: (input: number, output: number) 
   const { heap } = kernel();
   return heap.scoped(() => {
     const input = heap.copy(rows);
-    const output = heap.allocate(rows.byteLength + 16);
+    const output = heap.reserve(rows.byteLength + 16);
     filter(input, output);
     return heap.floats(output, rows.length).slice();
   });

@@ -101,7 +101,7 @@ export function interpolate(
 ): Float32Array {
   const { heap, exports } = kernel();
   return heap.scoped(() => {
-    const output = heap.allocate(4 * count);
+    const output = heap.reserve(4 * count);
     exports.interpolate(heap.copy(samples), heap.copy(weights), taps, phases, start, step, count, output);
     return heap.floats(output, count).slice();
   });
@@ -113,7 +113,7 @@ export function normalNoise(count: number, random: Random): Float32Array {
   const seeds = Uint32Array.from({ length: 16 }, () => random.integer(2 ** 32));
   return heap.scoped(() => {
     const padded = Math.ceil(count / LANES) * LANES;
-    const output = heap.allocate(4 * padded);
+    const output = heap.reserve(4 * padded);
     exports.fillNormal(heap.copy(seeds), padded, output);
     return heap.floats(output, count).slice();
   });

@@ -36,7 +36,7 @@ export class FrameAnalysis {
     return heap.scoped(() => {
       // The lanes past the last frame work on padding.
       const input = heap.allocate(4 * (samples.length + LANES * HOP));
-      const output = heap.allocate(4 * (count + LANES) * width);
+      const output = heap.reserve(4 * (count + LANES) * width);
       heap.floats(input, samples.length).set(samples);
       for (let frame = 0; frame < count; frame += LANES) {
         this.measureFrames(this.address, input + 4 * frame * HOP, output + 4 * frame * width);

@@ -30,12 +30,17 @@ function digitsOf(value: u32): u64 {
   return tens | ((twos - tens * 10) << 8);
 }
 
-/** Writes `whole` digits, then a point and the rest of the first `count`, if there are more. */
-function writeWithPoint(digits: u64, count: i32, whole: i32, to: usize): usize {
-  store<u64>(to, digits);
+/** Writes the first `count` digits times 10^exponent, without a branch: the exponent is hard to predict. */
+function writePlain(digits: u64, count: i32, exponent: i32, to: usize): usize {
+  const isSmall = exponent >> 31;
+  const whole = (exponent & ~isSmall) + 1;
+  const leadingZeros = -exponent & isSmall;
+  store<u64>(to, (digits & ~(<i64>isSmall)) | EIGHT_ZEROS);
   store<u8>(to + whole, POINT);
-  store<u64>(to + whole, digits >> <u64>(whole << 3), 1);
-  return to + select<i32>(count + 1, whole, count > whole);
+  const written = whole & ~isSmall;
+  store<u64>(to + written + leadingZeros, (digits | EIGHT_ZEROS) >> <u64>(written << 3), 1);
+  const hasFraction = (written - count) >> 31;
+  return to + written + ((count - written + leadingZeros + 1) & hasFraction);
 }
 
 function writeExponent(exponent: i32, to: usize): usize {
@@ -49,41 +54,40 @@ function writeExponent(exponent: i32, to: usize): usize {
   return last + 1;
 }
 
-function writeFloat(value: f32, start: usize): usize {
-  if (value == 0) {
-    store<u8>(start, ZERO);
-    return start + 1;
-  }
-  store<u8>(start, MINUS);
-  const to = start + (reinterpret<u32>(value) >> 31);
+/** A float's decimal exponent in the lowest byte, and its significant digits in the seven above. */
+function toDecimal(value: f32): u64 {
   const size = abs(<f64>value);
+  if (size == 0) return 0;
   // 1233 / 4096 is log10(2): the estimate is the decimal exponent or one less.
-  let exponent = ((<i32>(reinterpret<u64>(size) >> 52) - 1023) * 1233) >> 12;
-  exponent += <i32>(size >= powerOfTen(exponent + 1));
+  const bits = reinterpret<i64>(size);
+  let exponent = ((<i32>(bits >> 52) - 1023) * 1233) >> 12;
+  exponent += <i32>(bits >= reinterpret<i64>(powerOfTen(exponent + 1)));
   // Adding 2^52 rounds to a whole number and leaves it in the low bits.
   let rounded = <u32>reinterpret<u64>(size * powerOfTen(DIGITS - 1 - exponent) + 4503599627370496.0);
   if (rounded >= 10000000) {
     rounded = 1000000;
     exponent++;
   }
-  const values = digitsOf(rounded) >> 8;
-  const count = 8 - (<i32>clz(values) >> 3);
-  const digits = values | EIGHT_ZEROS;
-  if (exponent < LEAST_PLAIN || exponent >= DIGITS)
-    return writeExponent(exponent, writeWithPoint(digits, count, 1, to));
-  if (exponent >= 0) return writeWithPoint(digits, count, exponent + 1, to);
-  store<u64>(to, EIGHT_ZEROS);
-  store<u8>(to, POINT, 1);
-  store<u64>(to + 1 - exponent, digits);
-  return to + 1 - exponent + count;
+  return digitsOf(rounded) | <u64>(exponent & 255);
+}
+
+function writeDecimal(decimal: u64, to: usize): usize {
+  const exponent = <i32>(<i8>decimal);
+  const digits = decimal >> 8;
+  const count = 8 - (<i32>clz(digits) >> 3);
+  const isPlain = <u32>(exponent - LEAST_PLAIN) < <u32>(DIGITS - LEAST_PLAIN);
+  const end = writePlain(digits, count, isPlain ? exponent : 0, to);
+  return isPlain ? end : writeExponent(exponent, end);
 }
 
 /** Writes a comma and the digits of each of `count` finite floats, and returns the end of the text. */
 export function writeCells(floats: usize, count: i32, start: usize): usize {
   let to = start;
   for (let i = 0; i < count; i++) {
-    store<u8>(to, COMMA);
-    to = writeFloat(load<f32>(floats + 4 * i), to + 1);
+    const value = load<f32>(floats + 4 * i);
+    const isNegative = reinterpret<u32>(value) > 0x80000000;
+    store<u16>(to, <u16>COMMA | ((<u16>MINUS) << 8));
+    to = writeDecimal(toDecimal(value), to + 1 + <usize>isNegative);
   }
   return to;
 }

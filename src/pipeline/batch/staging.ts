@@ -1,5 +1,6 @@
 import {
   chmodSync,
+  createReadStream,
   createWriteStream,
   lstatSync,
   mkdirSync,
@@ -9,6 +10,7 @@ import {
   rmSync,
   statSync,
 } from 'node:fs';
+import { copyFile, open, rename } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { fileError } from '../../core/errors.js';
@@ -54,16 +56,16 @@ export async function writeContent(path: string, content: Content, flush = false
   await pipeline(chunks, createWriteStream(path, { flush }));
 }
 
-/** Streams content to a file that appears whole or not at all. Links and permissions stay; a pipe is written to. */
-export async function writeAtomically(path: string, content: Content): Promise<void> {
+/** Lets `fill` make and flush a file that then appears whole at `path`. A device or pipe gets `content` instead. */
+async function replaceFile(path: string, content: () => Content, fill: (staged: string) => Promise<void>): Promise<void> {
   try {
     const old = statSync(path, { throwIfNoEntry: false });
-    if (old && !old.isFile()) return await writeContent(path, content);
+    if (old && !old.isFile()) return await writeContent(path, content());
     const target = old ? realpathSync(path) : path;
     const stage = createStage(dirname(target));
     try {
       const staged = join(stage, basename(target));
-      await writeContent(staged, content, true);
+      await fill(staged);
       if (old) chmodSync(staged, old.mode);
       renameSync(staged, target);
     } finally {
@@ -72,4 +74,18 @@ export async function writeAtomically(path: string, content: Content): Promise<v
   } catch (error) {
     throw fileError(path, error);
   }
+}
+
+/** Streams content to a file that appears whole or not at all. Links and permissions stay; a pipe is written to. */
+export function writeAtomically(path: string, content: Content): Promise<void> {
+  return replaceFile(path, () => content, (staged) => writeContent(staged, content, true));
+}
+
+/** The same for a temporary file, which is moved, or copied where it lies on another file system. */
+export function moveAtomically(path: string, source: string): Promise<void> {
+  return replaceFile(path, () => createReadStream(source), async (staged) => {
+    await rename(source, staged).catch(() => copyFile(source, staged));
+    const file = await open(staged, 'r+');
+    await file.sync().finally(() => file.close());
+  });
 }

@@ -2,17 +2,12 @@
 // depend on which frames it shares a vector with.
 import { madd } from '../common/madd';
 
+export { pinned } from '../common/pinned';
+
 const LOG_REDUCTION = memory.data<f32>([<f32>Math.SQRT1_2, 1, <f32>Math.LN2]);
 const ARTANH_SERIES = memory.data<f32>([2, 2.0 / 3, 2.0 / 5, 2.0 / 7]);
 const EXP_REDUCTION = memory.data<f32>([<f32>Math.LOG2E, 12582912, <f32>-Math.LN2]);
 const EXP_SERIES = memory.data<f32>([1, 1, 1.0 / 2, 1.0 / 6, 1.0 / 24, 1.0 / 120, 1.0 / 720, 1.0 / 5040]);
-const PIN = memory.data(16, 16);
-
-/** The same value, for use in a loop. V8 would compute it again in every pass, constants too, but it moves no load. */
-export function pinned(value: v128): v128 {
-  v128.store(PIN, value);
-  return v128.load(PIN);
-}
 
 export function at(vectors: usize, index: i32): v128 {
   return v128.load(vectors + ((<usize>index) << 4));
