@@ -57,7 +57,11 @@ export async function writeContent(path: string, content: Content, flush = false
 }
 
 /** Lets `fill` make and flush a file that then appears whole at `path`. A device or pipe gets `content` instead. */
-async function replaceFile(path: string, content: () => Content, fill: (staged: string) => Promise<void>): Promise<void> {
+async function replaceFile(
+  path: string,
+  content: () => Content,
+  fill: (staged: string) => Promise<void>,
+): Promise<void> {
   try {
     const old = statSync(path, { throwIfNoEntry: false });
     if (old && !old.isFile()) return await writeContent(path, content());
@@ -78,14 +82,22 @@ async function replaceFile(path: string, content: () => Content, fill: (staged: 
 
 /** Streams content to a file that appears whole or not at all. Links and permissions stay; a pipe is written to. */
 export function writeAtomically(path: string, content: Content): Promise<void> {
-  return replaceFile(path, () => content, (staged) => writeContent(staged, content, true));
+  return replaceFile(
+    path,
+    () => content,
+    (staged) => writeContent(staged, content, true),
+  );
 }
 
 /** The same for a temporary file, which is moved, or copied where it lies on another file system. */
 export function moveAtomically(path: string, source: string): Promise<void> {
-  return replaceFile(path, () => createReadStream(source), async (staged) => {
-    await rename(source, staged).catch(() => copyFile(source, staged));
-    const file = await open(staged, 'r+');
-    await file.sync().finally(() => file.close());
-  });
+  return replaceFile(
+    path,
+    () => createReadStream(source),
+    async (staged) => {
+      await rename(source, staged).catch(() => copyFile(source, staged));
+      const file = await open(staged, 'r+');
+      await file.sync().finally(() => file.close());
+    },
+  );
 }
