@@ -24,7 +24,7 @@ const SPEAKER_PREFIX = 'synthetic-';
 
 /** Writes a corpus of drawn faces with synthesised voices into `folder`, and returns the path of its `labels.csv`. */
 export async function generateDemoCorpus(folder: string, options: DemoCorpusOptions = {}): Promise<string> {
-  const { seed = 1, speakers = 8, segmentsPerClass = 4, signal, onProgress } = options;
+  const { seed = 1, speakers = 16, segmentsPerClass = 2, signal, onProgress } = options;
   const labels = join(folder, 'labels.csv');
   try {
     refuseToReplaceRealLabels(labels);
