@@ -1,0 +1,22 @@
+import { DATA_ID } from '../data.js';
+import { Actions } from './actions.js';
+import { byId } from './dom.js';
+import { setUpExport } from './export.js';
+import { setUpKeys } from './keys.js';
+import { setUpOverlay } from './overlay.js';
+import { setUpPanel } from './panel.js';
+import { Player } from './player.js';
+import { setUpPointer } from './pointer.js';
+import { Review } from './review.js';
+import { keepEdits } from './storage.js';
+import { Timeline } from './timeline.js';
+
+const review = new Review(JSON.parse(byId(DATA_ID).textContent));
+keepEdits(review);
+const player = new Player(review);
+const actions = new Actions(review, player, new Timeline(review, player));
+setUpOverlay(review, player);
+setUpPanel(actions);
+setUpPointer(actions);
+setUpKeys(actions);
+setUpExport(review, player);
