@@ -3,9 +3,11 @@ import { chmodSync } from 'node:fs';
 import { writeBuildId } from './build/build-id.js';
 import { buildFaceModels } from './build/face-weights.js';
 import { buildKernels } from './build/kernels.js';
+import { buildReviewClient } from './build/review-client.js';
 
 await buildKernels();
 buildFaceModels();
+await buildReviewClient();
 writeBuildId();
 const { status } = spawnSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' });
 chmodSync('dist/cli.js', 0o755);

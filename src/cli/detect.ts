@@ -1,34 +1,51 @@
 import type { Command } from 'commander';
 import type { DetectOptions, DetectResult } from '../commands/detect.js';
 import { UsageError } from '../core/errors.js';
+import type { EventFormat } from '../report/events/formats.js';
 import { addClusterOptions, type ClusterFlags, EMPTY_SHARD, submitToSlurm } from './cluster.js';
 import { fail, print, printFile, type RunFlags, runOptions, say } from './context.js';
 import { LIST_FLAG, list, MODEL_FLAG, SENSITIVITY_FLAG, withExamples, withRunFlags } from './flags.js';
 
+const FORMAT_NAMES = 'csv, json, summary, textgrid, eaf, audacity, vtt, rttm, html, clips, overlay';
+
 type DetectFlags = DetectOptions & RunFlags & ClusterFlags & { readonly format?: DetectOptions['formats'] };
+
+/** The format that is printed from a file. There is none for CSV, which is printed as the events come. */
+async function printedFormat({ format = [], eaf, posteriors }: DetectFlags): Promise<EventFormat | undefined> {
+  const { EVENT_FORMATS } = await import('../report/events/formats.js');
+  const unknown = format.find((name) => !Object.hasOwn(EVENT_FORMATS, name));
+  if (unknown !== undefined) throw new UsageError(`There is no format "${unknown}". Choose from ${FORMAT_NAMES}.`);
+  const [name, ...others] = new Set(eaf === undefined ? format : [...format, 'eaf' as const]);
+  if (others.length > 0 || (posteriors && name && name !== 'csv'))
+    throw new UsageError('Several formats need --out, a folder.');
+  if (name && (!EVENT_FORMATS[name].isText || (name === 'html' && process.stdout.isTTY)))
+    throw new UsageError(`The format ${name} needs --out, a folder.`);
+  return name === 'csv' ? undefined : name;
+}
 
 async function runDetect(inputs: string[], flags: DetectFlags, command: Command): Promise<void> {
   const { format: formats, slurm, slurmTasks, sbatch, ...options } = flags;
   const { listInputs } = await import('../pipeline/batch/inputs.js');
   const countInputs = async (): Promise<number> => (await listInputs(inputs, { list: flags.list })).length;
   const printing = flags.out === undefined;
-  if (printing && flags.posteriors && (await countInputs()) > 1)
-    throw new UsageError('The posteriors of several inputs need --out.');
+  const printed = printing ? await printedFormat(flags) : undefined;
+  if (printing && (flags.posteriors || printed) && (await countInputs()) > 1)
+    throw new UsageError(`The ${printed ? `${printed} files` : 'posteriors'} of several inputs need --out.`);
   const { detect } = await import('../commands/detect.js');
-  const { EVENT_HEADER, eventRows } = await import('../report/events/formats.js');
+  const { EVENT_HEADER, eventRows } = await import('../report/events/tables.js');
   let header = EVENT_HEADER;
   const onResult = async (result: DetectResult): Promise<void> => {
     if (result.failure !== undefined) return fail(result.failure);
     for (const note of result.notes) say(note);
     if (!printing) return;
-    if (flags.posteriors) return printFile(result.files[0]!);
+    if (flags.posteriors || printed) return printFile(result.files[0]!);
     await print(header + eventRows(result.input, result.events));
     header = '';
   };
   await detect({
     ...runOptions(options),
     inputs,
-    formats: printing ? [] : formats,
+    formats: printing && !printed ? [] : formats,
     onResult,
     ...(slurm && { shard: EMPTY_SHARD }),
   });
@@ -42,11 +59,17 @@ export function register(program: Command): void {
     .argument('[inputs...]', 'files, folders or globs')
     .option(...MODEL_FLAG)
     .option('--out <folder>', 'write a file for each input there; the same command resumes')
-    .option('--format <list>', 'default: csv', list)
+    .option('--format <list>', `any of ${FORMAT_NAMES} (default: csv); html is the review page`, list)
+    .option('--eaf <path>', 'add the events to a copy of this ELAN file, or of the same-named ones in this folder')
     .option('--posteriors', "give each class's score for every 10 ms")
     .option(...SENSITIVITY_FLAG)
     .option('--audio-only', 'skip the faces')
     .option(...LIST_FLAG)
     .action(runDetect);
-  withExamples(addClusterOptions(withRunFlags(command)), 'detect call.mp4', 'detect recordings --out events --jobs 4');
+  withExamples(
+    addClusterOptions(withRunFlags(command)),
+    'detect call.mp4',
+    'detect call.mp4 --format html,textgrid,eaf --out events',
+    'detect recordings --out events --jobs 4',
+  );
 }

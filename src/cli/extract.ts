@@ -35,7 +35,7 @@ export function register(program: Command): void {
     .option('--model <file>', "use this model's Shape and Appear bases (default: fit them to each input)")
     .option(...FACE_MODEL_FLAG)
     .option('--out <path>', 'a file whose ending is a format, or a folder for a file for each input')
-    .option('--format <name>', 'default: the ending of --out, or csv')
+    .option('--format <name>', 'csv, npy, parquet or arff (default: the ending of --out, or csv)')
     .option(...LIST_FLAG)
     .action(runExtract);
   withExamples(

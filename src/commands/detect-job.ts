@@ -14,6 +14,8 @@ export interface DetectSettings extends Pick<Detector, 'sensitivity' | 'audioOnl
   readonly model: ModelReference;
   readonly formats: readonly EventFormat[];
   readonly posteriors: boolean;
+  /** The user's ELAN file for each input's path. */
+  readonly eafs?: ReadonlyMap<string, string>;
 }
 
 export interface DetectOutput {
@@ -26,17 +28,18 @@ function posteriorTable(posteriors: StoredFrames): FeatureTable {
     for (const range of splitRange({ from: 0, to: posteriors.rows }, 60 * FRAME_RATE))
       yield blockOf(posteriors.read(range));
   }
-  return { columns: posteriors.columns, hasParticipants: false, blocks: blocks() };
+  return { columns: posteriors.columns, blocks: blocks() };
 }
 
 /** Detects in one input of a batch and writes its files. */
 export async function detectJob(
-  { input, settings, cache, stem }: BatchJob<DetectSettings>,
+  { input, settings, cache, stem, out = '.' }: BatchJob<DetectSettings>,
   signal?: AbortSignal,
 ): Promise<DetectOutput> {
   const detector = { ...settings, model: await batchModel(settings.model), modelKey: settings.model.fingerprint };
   const detection = await detectRecording(input.path, detector, new Cache(cache), signal);
-  for (const format of settings.formats) await EVENT_FORMATS[format](detection, stem);
+  const destination = { stem, folder: out, cache: new Cache(cache), eaf: settings.eafs?.get(input.path), signal };
+  for (const format of settings.formats) await EVENT_FORMATS[format].write(detection, destination);
   if (settings.posteriors)
     await FEATURE_FORMATS.csv(posteriorTable(detection.voices[0]!.posteriors), `${stem}.posteriors.csv`);
   return { events: detection.events, notes: detection.notes };

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { distinct } from '../core/collections.js';
 import { UsageError } from '../core/errors.js';
 import { runBatch } from '../pipeline/batch/batch.js';
 import { listInputs } from '../pipeline/batch/inputs.js';
@@ -8,6 +9,7 @@ import { withWorkspace } from '../pipeline/workspace.js';
 import { EVENT_FORMATS, type EventFormat } from '../report/events/formats.js';
 import { BATCH_CHECKS, type BatchOptions, batchModel, type Failure, requireInputs } from './batch.js';
 import { type DetectOutput, detectTask } from './detect-job.js';
+import { eafSources } from './eaf-sources.js';
 import { callback, checkOptions, flag, path, sensitivity } from './options.js';
 
 export interface DetectOptions extends BatchOptions {
@@ -21,6 +23,8 @@ export interface DetectOptions extends BatchOptions {
   readonly out?: string;
   /** The files to write. Default: `csv` with `out`, and none without. */
   readonly formats?: readonly EventFormat[];
+  /** An ELAN file, or a folder of them named after the inputs. The format `eaf` then gives a copy with further tiers. */
+  readonly eaf?: string;
   /** Also writes each class's posterior for every 10 ms. */
   readonly posteriors?: boolean;
   /** Takes each result as it is ready, in the inputs' order. Without `out`, its files last until this returns. */
@@ -32,21 +36,43 @@ export type DetectResult =
   | (DetectOutput & { readonly input: string; readonly files: readonly string[]; readonly failure?: undefined })
   | Failure;
 
+function formatsOf({ formats, out, eaf }: DetectOptions): EventFormat[] {
+  const asked = formats ?? (out === undefined ? [] : ['csv' as const]);
+  return distinct(eaf === undefined ? asked : [...asked, 'eaf' as const]);
+}
+
 /** Finds the events in each input. One that fails gives a result with `failure`, and spares the rest. */
 export async function detect(options: DetectOptions): Promise<DetectResult[]> {
   const formatNames = z.array(z.enum(Object.keys(EVENT_FORMATS))).optional();
   const own = { model: path.optional(), sensitivity, audioOnly: flag, out: path.optional(), formats: formatNames };
-  checkOptions('detect', options, { ...BATCH_CHECKS, ...own, posteriors: flag, onResult: callback });
-  const { out, shard, list, posteriors = false, formats = out === undefined ? [] : ['csv'] } = options;
+  checkOptions('detect', options, {
+    ...BATCH_CHECKS,
+    ...own,
+    eaf: path.optional(),
+    posteriors: flag,
+    onResult: callback,
+  });
+  const { out, shard, list, eaf, posteriors = false } = options;
+  const formats = formatsOf(options);
   if (out === undefined && !options.onResult && (posteriors || formats.length > 0))
     throw new UsageError('detect: files need "out", or "onResult" to read them.');
   const inputs = await listInputs(requireInputs('detect', options), { list });
+  const eafs = eaf === undefined ? undefined : eafSources(eaf, inputs);
   return withWorkspace(options, async (workspace) => {
     const file = modelPath(options.model ?? 'bundled');
     const model = { path: file, fingerprint: await workspace.cache.fingerprint(file) };
     await batchModel(model);
-    const settings = { model, formats, posteriors, sensitivity: options.sensitivity, audioOnly: options.audioOnly };
-    const key = [buildId(), { ...settings, model: model.fingerprint }];
+    const settings = {
+      model,
+      formats,
+      posteriors,
+      eafs,
+      sensitivity: options.sensitivity,
+      audioOnly: options.audioOnly,
+    };
+    const eafContents: string[] = [];
+    for (const file of eafs?.values() ?? []) eafContents.push(file, await workspace.cache.fingerprint(file));
+    const key = [buildId(), { ...settings, model: model.fingerprint, eafs: eafContents }];
     const results: DetectResult[] = [];
     for await (const done of runBatch(workspace, inputs, {
       step: 'Detecting',

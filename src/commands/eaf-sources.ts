@@ -17,7 +17,8 @@ export function eafSources(source: string, inputs: readonly BatchInput[]): Map<s
     const { name, base } = parse(resolve(path));
     const found = byStem.get(base) ?? byStem.get(name);
     if (found === undefined) throw new InputError(`${source}: has no ${name}.eaf for ${path}.`);
-    if (owners.has(found)) throw new UsageError(`detect: ${found} fits both ${owners.get(found)} and ${path}. Run them apart.`);
+    if (owners.has(found))
+      throw new UsageError(`detect: ${found} fits both ${owners.get(found)} and ${path}. Run them apart.`);
     owners.set(found, path);
   }
   return new Map([...owners].map(([name, path]) => [path, join(source, name)]));

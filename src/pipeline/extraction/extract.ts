@@ -96,17 +96,18 @@ export async function extractTable(
   async function* voiceRows(): AsyncGenerator<FeatureBlock> {
     for await (const frames of voice()) yield blockOf(frames);
   }
-  if (faceStreams.length === 0) return { columns: voiceColumns, hasParticipants: false, blocks: voiceRows() };
+  if (faceStreams.length === 0) return { columns: voiceColumns, blocks: voiceRows() };
 
   const recipe = resolveRecipe(model?.recipe ?? 'avic', { features: faceStreams.join('+') });
   const request = { source: { file }, needs: needsOf([recipe], faceModel), variants: [[]], cache: cache.options };
   const prepared = (await prepareRecording(request, signal))[0]!;
   if (!prepared.tracked) throw new InputError(`${file}: has no picture, which ${recipe.features} needs.`);
   const tracks = openTracks(cache, prepared.tracked);
-  const bases = model?.bases ?? (tracks.participants.length > 0 ? await ownBases(tracks, streams, recipe) : {});
+  const participants = tracks.participants.map(({ id }) => id);
+  const bases = model?.bases ?? (participants.length > 0 ? await ownBases(tracks, streams, recipe) : {});
   if (sets.length === 0) {
     const columns = faceStreams.flatMap((stream) => faceColumns(stream, recipe));
-    return { columns, hasParticipants: true, blocks: pictureRows(tracks, streams, recipe, bases) };
+    return { columns, participants, blocks: pictureRows(tracks, streams, recipe, bases) };
   }
   const read = await new StreamReader(cache, recipe, bases).open(prepared);
   async function* fusedRows(): AsyncGenerator<FeatureBlock> {
@@ -117,5 +118,5 @@ export async function extractTable(
     }
   }
   const columns = [...voiceColumns, ...faceStreams.flatMap((stream) => streamColumns(stream, recipe))];
-  return { columns, hasParticipants: true, blocks: fusedRows() };
+  return { columns, participants, blocks: fusedRows() };
 }

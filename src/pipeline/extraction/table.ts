@@ -13,7 +13,8 @@ export interface FeatureBlock {
 export interface FeatureTable {
   /** The names of `values`, without time and participant. */
   readonly columns: readonly string[];
-  readonly hasParticipants: boolean;
+  /** The tracker's ids, in order. Absent when no face feature was asked for. */
+  readonly participants?: readonly string[];
   readonly blocks: AsyncIterable<FeatureBlock> | Iterable<FeatureBlock>;
 }
 

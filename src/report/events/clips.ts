@@ -19,7 +19,8 @@ interface Clip extends Interval {
 
 /** A name that sorts by time and is plain on every system, such as `0007_83.52s_laughter_Anna`. */
 function clipName({ start, label, participants }: VocalEvent, index: number): string {
-  const plain = (text: string): string => [...text.replace(/[^\p{L}\p{M}\p{N}+]+/gu, '-')].slice(0, LONGEST_PART).join('');
+  const plain = (text: string): string =>
+    [...text.replace(/[^\p{L}\p{M}\p{N}+]+/gu, '-')].slice(0, LONGEST_PART).join('');
   const parts = [`${index + 1}`.padStart(4, '0'), `${start.toFixed(2)}s`, plain(label), plain(participants.join('+'))];
   return parts.filter(Boolean).join('_');
 }
@@ -64,9 +65,18 @@ function wav(samples: Float32Array): Buffer {
   const file = Buffer.alloc(44 + 2 * samples.length);
   file.write('RIFF....WAVEfmt ....................data');
   const [pcmInMono, twoBytesOf16Bits] = [0x0001_0001, 0x0010_0002];
-  const fields = { 4: file.length - 8, 16: 16, 20: pcmInMono, 24: SAMPLE_RATE, 28: 2 * SAMPLE_RATE, 32: twoBytesOf16Bits, 40: file.length - 44 };
+  const fields = {
+    4: file.length - 8,
+    16: 16,
+    20: pcmInMono,
+    24: SAMPLE_RATE,
+    28: 2 * SAMPLE_RATE,
+    32: twoBytesOf16Bits,
+    40: file.length - 44,
+  };
   for (const [offset, value] of Object.entries(fields)) file.writeUInt32LE(value, Number(offset));
-  for (const [index, sample] of samples.entries()) file.writeInt16LE(Math.round(32767 * Math.max(-1, Math.min(1, sample))), 44 + 2 * index);
+  for (const [index, sample] of samples.entries())
+    file.writeInt16LE(Math.round(32767 * Math.max(-1, Math.min(1, sample))), 44 + 2 * index);
   return file;
 }
 
@@ -78,7 +88,11 @@ function inWholePictures({ start, end }: Interval): Interval {
 }
 
 /** Fills a folder with a file for each event: an MP4 where the recording has a picture, and otherwise a WAV. */
-export async function writeClips({ media, events, voices }: Detection, folder: string, signal?: AbortSignal): Promise<void> {
+export async function writeClips(
+  { media, events, voices }: Detection,
+  folder: string,
+  signal?: AbortSignal,
+): Promise<void> {
   await mkdir(folder);
   const size = events.length > 0 ? await pictureSize(media, signal) : undefined;
   const clips = events.map((event, index) => ({

@@ -45,7 +45,12 @@ export async function lettering(text: string, pixels: number): Promise<Stencil> 
 }
 
 /** Paints through a stencil that is centred on a point. What lies outside the picture is left out. */
-export function stamp({ width, height, planes }: Picture, stencil: Stencil, centre: { x: number; y: number }, ink: Ink): void {
+export function stamp(
+  { width, height, planes }: Picture,
+  stencil: Stencil,
+  centre: { x: number; y: number },
+  ink: Ink,
+): void {
   const [left, top] = [Math.round(centre.x - stencil.width / 2), Math.round(centre.y - stencil.height / 2)];
   const chromaWidth = Math.ceil(width / 2);
   const chromaSize = chromaWidth * Math.ceil(height / 2);

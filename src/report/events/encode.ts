@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
-import { MissingStreamError } from '../../media/errors.js';
 import { type FrameRange, PICTURE_RATE, SAMPLE_RATE, spanOf } from '../../core/frames.js';
 import type { Picture } from '../../core/picture.js';
+import { MissingStreamError } from '../../media/errors.js';
 import { runFfmpeg } from '../../media/ffmpeg.js';
 import { readPictures } from '../../media/pictures.js';
 

@@ -51,21 +51,33 @@ export const EVENT_FORMATS = {
     (await import('../../corpus/annotations/textgrid.js')).textGridText(tiersOf(detection), detection.duration),
   ),
   eaf: { isText: true, write: writeEaf },
-  audacity: text('.txt', async (detection) => (await import('../../corpus/annotations/audacity.js')).audacityText(tiersOf(detection))),
-  vtt: text('.vtt', async (detection) => (await import('../../corpus/annotations/subtitles.js')).webVttText(tiersOf(detection))),
+  audacity: text('.txt', async (detection) =>
+    (await import('../../corpus/annotations/audacity.js')).audacityText(tiersOf(detection)),
+  ),
+  vtt: text('.vtt', async (detection) =>
+    (await import('../../corpus/annotations/subtitles.js')).webVttText(tiersOf(detection)),
+  ),
   rttm: text('.rttm', async (detection) =>
-    (await import('../../corpus/annotations/rttm.js')).rttmText(tiersOf(detection), parse(resolve(detection.input)).name),
+    (await import('../../corpus/annotations/rttm.js')).rttmText(
+      tiersOf(detection),
+      parse(resolve(detection.input)).name,
+    ),
   ),
   html: text('.html', async (detection, to) =>
-    (await import('../review/page.js')).reviewPage(detection, { ...to, fingerprint: await to.cache.fingerprint(detection.media) }),
+    (await import('../review/page.js')).reviewPage(detection, {
+      ...to,
+      fingerprint: await to.cache.fingerprint(detection.media),
+    }),
   ),
   clips: {
     isText: false,
-    write: async (detection, { stem, signal }) => (await import('./clips.js')).writeClips(detection, `${stem}.clips`, signal),
+    write: async (detection, { stem, signal }) =>
+      (await import('./clips.js')).writeClips(detection, `${stem}.clips`, signal),
   },
   overlay: {
     isText: false,
-    write: async (detection, { stem, signal }) => (await import('./overlay.js')).writeOverlay(detection, `${stem}.overlay.mp4`, signal),
+    write: async (detection, { stem, signal }) =>
+      (await import('./overlay.js')).writeOverlay(detection, `${stem}.overlay.mp4`, signal),
   },
 } as const satisfies Record<string, Format>;
 

@@ -1,8 +1,8 @@
 import { rm } from 'node:fs/promises';
-import { probe } from '../../media/probe.js';
-import { frameAt, PICTURE_RATE } from '../../core/frames.js';
 import type { VocalEvent } from '../../core/events.js';
+import { frameAt, PICTURE_RATE } from '../../core/frames.js';
 import type { Picture } from '../../core/picture.js';
+import { probe } from '../../media/probe.js';
 import { readSamples } from '../../media/samples.js';
 import { writeContent } from '../../pipeline/batch/staging.js';
 import type { Detection } from '../../pipeline/detection/detection.js';
@@ -49,7 +49,10 @@ class Painter {
     for (const { id, visible, place } of tracks.participants) {
       const points = framesWithin(visible, range) > 0 && landmarkFrames(tracks.points(id, range));
       if (!points || points.valid?.[0] === 0) continue;
-      const [xs, ys] = [points.data.filter((_, index) => index % 2 === 0), points.data.filter((_, index) => index % 2 === 1)];
+      const [xs, ys] = [
+        points.data.filter((_, index) => index % 2 === 0),
+        points.data.filter((_, index) => index % 2 === 1),
+      ];
       const diameter = Math.max(2, Math.round(place.size / 45));
       const dot = pill(diameter, diameter);
       for (const [index, x] of xs.entries()) stamp(picture, dot, { x, y: ys[index]! }, POINT);
@@ -60,7 +63,12 @@ class Painter {
     return shown;
   }
 
-  private async tag(picture: Picture, who: string, label: string | undefined, { x, y }: { x: number; y: number }): Promise<void> {
+  private async tag(
+    picture: Picture,
+    who: string,
+    label: string | undefined,
+    { x, y }: { x: number; y: number },
+  ): Promise<void> {
     const text = [who, label].filter(Boolean).join(': ');
     if (!this.tags.has(text)) {
       const words = await lettering(text, this.textSize);
@@ -68,7 +76,8 @@ class Painter {
       this.tags.set(text, { words, ground: pill(words.width + height, height) });
     }
     const { words, ground } = this.tags.get(text)!;
-    const inside = (centre: number, length: number, room: number): number => Math.max(length / 2, Math.min(centre, room - length / 2));
+    const inside = (centre: number, length: number, room: number): number =>
+      Math.max(length / 2, Math.min(centre, room - length / 2));
     const centre = { x: inside(x, ground.width, picture.width), y: inside(y, ground.height, picture.height) };
     stamp(picture, ground, centre, inkOf(label === undefined ? IDLE : classColour(label, this.detection.classes)));
     stamp(picture, words, centre, WHITE);

@@ -17,7 +17,9 @@ export function rounded({ start, end, label, score, participants }: VocalEvent):
 
 export function eventRows(file: string, events: readonly VocalEvent[]): string {
   return csvText(
-    events.map(rounded).map(({ start, end, label, score, participants }) => [file, start, end, label, score, participants.join('+')]),
+    events
+      .map(rounded)
+      .map(({ start, end, label, score, participants }) => [file, start, end, label, score, participants.join('+')]),
   );
 }
 

@@ -9,7 +9,11 @@ async function* lines(header: string, { blocks }: FeatureTable, nobody: string):
   yield header;
   for await (const { times, participants, values } of blocks) {
     // Participants are the tracker's own ids, which need no quoting.
-    yield decimalLines(times, values, participants?.map((id) => id || nobody));
+    yield decimalLines(
+      times,
+      values,
+      participants?.map((id) => id || nobody),
+    );
   }
 }
 

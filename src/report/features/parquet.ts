@@ -6,7 +6,12 @@ import type { FeatureBlock, FeatureTable } from '../../pipeline/extraction/table
 const GROUP_VALUES = 2 ** 21;
 
 function schemaOf({ columns, participants }: FeatureTable): SchemaElement[] {
-  const participant = { name: 'participant', type: 'BYTE_ARRAY', converted_type: 'UTF8', repetition_type: 'OPTIONAL' } as const;
+  const participant = {
+    name: 'participant',
+    type: 'BYTE_ARRAY',
+    converted_type: 'UTF8',
+    repetition_type: 'OPTIONAL',
+  } as const;
   const fields: SchemaElement[] = [
     { name: 'time', type: 'DOUBLE', repetition_type: 'REQUIRED' },
     ...(participants ? [participant] : []),

@@ -1,12 +1,12 @@
 import { basename, dirname, relative, resolve, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { PICTURE_RATE, spanOf } from '../../core/frames.js';
-import { roundTime } from '../../corpus/time.js';
 import { probe } from '../../media/probe.js';
 import { digest } from '../../pipeline/cache/fingerprint.js';
 import type { Detection } from '../../pipeline/detection/detection.js';
 import { thumbnails } from '../../pipeline/faces/thumbnails.js';
 import { LANDMARK_COLUMNS } from '../../video/points.js';
+import { rounded } from '../events/tables.js';
 import type { Face, PageMedia, PagePoints, ReviewData } from './data.js';
 import { packPoints, packScores, packWaveform, stridesFor } from './pack.js';
 
@@ -69,10 +69,7 @@ export async function gatherReviewData(detection: Detection, options: ReviewOpti
   const media = await describeMedia(detection.media, options);
   const { faces, points } = await describeFaces(detection, options);
   const events = detection.events.map((event) => ({
-    start: roundTime(event.start),
-    end: roundTime(event.end),
-    label: event.label,
-    score: Number(event.score.toFixed(3)),
+    ...rounded(event),
     participants: event.participants.map(idOf),
   }));
   return {

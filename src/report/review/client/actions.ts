@@ -53,7 +53,9 @@ export class Actions {
     const ordered = direction > 0 ? items : items.toReversed();
     const isAhead = ({ start }: Item): boolean => (start - this.player.time) * direction >= 0;
     const from = selected ? ordered.indexOf(selected) + 1 : Math.max(0, ordered.findIndex(isAhead));
-    const next = [...ordered.slice(from), ...ordered.slice(0, from)].find(({ status }) => among === 'all' || status === among);
+    const next = [...ordered.slice(from), ...ordered.slice(0, from)].find(
+      ({ status }) => among === 'all' || status === among,
+    );
     if (next) this.visit(next);
   }
 
@@ -118,7 +120,9 @@ export class Actions {
     const { edits, selection, whole } = this.review;
     const { start, end } = selection.span ?? this.timeline.view;
     const spans = [{ start, end }];
-    this.review.edit({ reviewed: reviewed ? union([...edits.reviewed, ...spans]) : withoutSpans(whole, edits.reviewed, spans) });
+    this.review.edit({
+      reviewed: reviewed ? union([...edits.reviewed, ...spans]) : withoutSpans(whole, edits.reviewed, spans),
+    });
   }
 
   travel(direction: 'undo' | 'redo'): void {
@@ -144,7 +148,9 @@ export class Actions {
       return false;
     }
     const others = review.edits.names.filter(({ id }) => !lane.members.some((member) => member.id === id));
-    review.edit({ names: [...others, ...lane.members.map((member) => ({ id: member.id, name: name || member.name }))] });
+    review.edit({
+      names: [...others, ...lane.members.map((member) => ({ id: member.id, name: name || member.name }))],
+    });
     return true;
   }
 

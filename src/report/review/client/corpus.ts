@@ -53,7 +53,12 @@ export function corpusText(review: Review, folder: string): string {
   const path = (file: string): string => `${folder.replace(/[/\\]$/, '')}/${file}`;
   const rows = voices.flatMap((voice) => {
     const video = media.hasPicture && voice.file !== media.name ? path(media.name) : undefined;
-    return labelsOf(review, voice).map((label) => ({ ...label, file: path(voice.file), channel: voice.channel, video }));
+    return labelsOf(review, voice).map((label) => ({
+      ...label,
+      file: path(voice.file),
+      channel: voice.channel,
+      video,
+    }));
   });
   const columns = [...REQUIRED, ...OPTIONAL.filter((column) => rows.some((row) => row[column] !== undefined))];
   return csvText([columns, ...rows.map((row) => columns.map((column) => row[column]))]);

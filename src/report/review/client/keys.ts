@@ -26,7 +26,9 @@ function bindingsOf(actions: Actions): Binding[] {
     if (!review.selected) timeline.view.reveal({ start: player.time, end: player.time });
   };
   const stretch = (sign: number): void => actions.correct(({ end }) => ({ end: end + sign * NUDGE }));
-  const digits = review.labels.slice(0, 9).map((label, index) => [`${index + 1}`, (): void => actions.label(label)] as const);
+  const digits = review.labels
+    .slice(0, 9)
+    .map((label, index) => [`${index + 1}`, (): void => actions.label(label)] as const);
   return [
     ['next, previous undecided', { N: () => actions.step(1, 'undecided'), P: () => actions.step(-1, 'undecided') }],
     ['accept, reject', { A: () => actions.judge('accepted'), R: () => actions.judge('rejected') }],
@@ -91,7 +93,8 @@ export function setUpKeys(actions: Actions): void {
   });
   // A clicked control gives the keys back, so that Space plays instead of pressing it again.
   addEventListener('click', ({ target, detail }) => {
-    if (detail > 0) (target as Element).closest<HTMLElement>('header button, main button, #tools button, [type=checkbox]')?.blur();
+    if (detail > 0)
+      (target as Element).closest<HTMLElement>('header button, main button, #tools button, [type=checkbox]')?.blur();
   });
   for (const [id, key] of Object.entries({ 'zoom-in': '+', 'zoom-out': '-', 'zoom-all': '0', undo: 'Z', redo: '⇧Z' }))
     byId(id).onclick = handlers.get(key)!;

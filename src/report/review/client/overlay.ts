@@ -67,7 +67,9 @@ function drawFaces(review: Review, layout: PagePoints, time: number, current: re
   const scale = Math.min(width / layout.width, height / layout.height);
   const margins = [(width - scale * layout.width) / 2, (height - scale * layout.height) / 2];
   for (const lane of review.lanes) {
-    const face = lane.members.find(({ face }) => face?.visible.some(({ start, end }) => start <= time && time < end))?.face;
+    const face = lane.members.find(({ face }) =>
+      face?.visible.some(({ start, end }) => start <= time && time < end),
+    )?.face;
     const points = face && pointsAt(face, Math.floor(time * PICTURE_RATE + 1e-3), layout);
     if (!points) continue;
     const label = current.find((item) => isInLane(item, lane))?.label;
@@ -82,7 +84,9 @@ export function setUpOverlay(review: Review, player: Player): void {
   const toggle = byId<HTMLInputElement>('show-points');
   const draw = (): void => {
     const { time } = player;
-    const current = review.items.filter(({ start, end, status }) => start <= time && time < end && status !== 'rejected');
+    const current = review.items.filter(
+      ({ start, end, status }) => start <= time && time < end && status !== 'rejected',
+    );
     byId('points').hidden = !toggle.checked || player.video.videoWidth === 0;
     if (points && toggle.checked) drawFaces(review, points, time, current);
     if (media.hasPicture) return;

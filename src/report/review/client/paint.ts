@@ -12,7 +12,14 @@ type Context = CanvasRenderingContext2D;
 export const OVERVIEW = 22;
 export const RULER = 58;
 
-const COLOURS = { ink: '#1c2430', muted: '#5d6878', line: '#dde2ea', wave: '#aab4c4', good: '#2f9e63', accent: '#2457c5' };
+const COLOURS = {
+  ink: '#1c2430',
+  muted: '#5d6878',
+  line: '#dde2ea',
+  wave: '#aab4c4',
+  good: '#2f9e63',
+  accent: '#2457c5',
+};
 const MARKS = { undecided: '', accepted: '✓ ', rejected: '✕ ' };
 const TICKS = [0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600, 86_400];
 
@@ -48,7 +55,8 @@ export function paintSound(context: Context, review: Review, view: View, voice: 
     const yOf = (score: number): number => (height - 3) * (1 - score);
     heights.forEach((score, x) => {
       const next = heights[x + 1] ?? score;
-      if (score + next > 0.03) context.fillRect(x, yOf(Math.max(score, next)), 1, Math.abs(yOf(score) - yOf(next)) + 1.4);
+      if (score + next > 0.03)
+        context.fillRect(x, yOf(Math.max(score, next)), 1, Math.abs(yOf(score) - yOf(next)) + 1.4);
     });
   });
 }
@@ -74,13 +82,22 @@ function paintItem(context: Context, view: View, item: Item, colour: string, hei
   context.clip();
   context.fillRect(left, 4, width, 16);
   context.fillStyle = '#fff';
-  const text = [MARKS[item.status] + item.label, MARKS[item.status]].find((candidate) => context.measureText(candidate).width < width - 4);
+  const text = [MARKS[item.status] + item.label, MARKS[item.status]].find(
+    (candidate) => context.measureText(candidate).width < width - 4,
+  );
   context.fillText(text ?? '', Math.max(0, left) + 4, 12.5);
   context.restore();
 }
 
 /** What lies over a lane's sound: time out of the picture, the selection and the events. `dragged` replaces its original. */
-export function paintLane(context: Context, review: Review, view: View, index: number, height: number, dragged?: Item): void {
+export function paintLane(
+  context: Context,
+  review: Review,
+  view: View,
+  index: number,
+  height: number,
+  dragged?: Item,
+): void {
   const { selection } = review;
   const { visible } = review.lanes[index]!;
   context.fillStyle = '#eceff4d8';
@@ -88,8 +105,12 @@ export function paintLane(context: Context, review: Review, view: View, index: n
   context.fillStyle = `${COLOURS.accent}${selection.lane === index ? '38' : '14'}`;
   if (selection.span) fillSpans(context, view, [selection.span], 0, height);
   const isShown = ({ start, end, id }: Item): boolean => end > view.start && start < view.end && id !== dragged?.id;
-  const items = [...review.laneItems[index]!.filter(isShown), ...(dragged && selection.lane === index ? [dragged] : [])];
-  for (const item of items) paintItem(context, view, item, review.colourOf(item.label), height, item.id === selection.id);
+  const items = [
+    ...review.laneItems[index]!.filter(isShown),
+    ...(dragged && selection.lane === index ? [dragged] : []),
+  ];
+  for (const item of items)
+    paintItem(context, view, item, review.colourOf(item.label), height, item.id === selection.id);
   context.fillStyle = COLOURS.line;
   context.fillRect(0, height - 1, view.width, 1);
 }

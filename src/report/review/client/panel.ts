@@ -34,7 +34,12 @@ function heading(title: string, span: Interval, ...details: readonly string[]): 
 
 function labelButtons(actions: Actions, current?: string): HTMLElement[] {
   const { review } = actions;
-  return review.labels.map((label) => tinted(button(label, () => actions.label(label), label === current), review.colourOf(label)));
+  return review.labels.map((label) =>
+    tinted(
+      button(label, () => actions.label(label), label === current),
+      review.colourOf(label),
+    ),
+  );
 }
 
 function itemCard(actions: Actions, item: Item): HTMLElement[] {
@@ -42,8 +47,14 @@ function itemCard(actions: Actions, item: Item): HTMLElement[] {
   return [
     heading(item.label, item, item.origin ? `score ${item.origin.score.toFixed(2)}` : 'added'),
     bar(
-      tinted(button('✓ Accept', () => actions.judge('accepted'), item.status === 'accepted'), 'var(--good)'),
-      tinted(button('✕ Reject', () => actions.judge('rejected'), item.status === 'rejected'), 'var(--muted)'),
+      tinted(
+        button('✓ Accept', () => actions.judge('accepted'), item.status === 'accepted'),
+        'var(--good)',
+      ),
+      tinted(
+        button('✕ Reject', () => actions.judge('rejected'), item.status === 'rejected'),
+        'var(--muted)',
+      ),
       button('Play again', () => actions.replay()),
     ),
     bar(...labelButtons(actions, item.label)),
@@ -69,7 +80,9 @@ function idleCard(actions: Actions): HTMLElement[] {
   return [
     element('h2', {}, open > 0 ? `Undecided events: ${open}` : 'No event is undecided'),
     element('p', { className: 'muted' }, advice),
-    open > 0 ? button('Play the next undecided event', () => actions.step(1, 'undecided')) : button('Export…', () => byId('export').click()),
+    open > 0
+      ? button('Play the next undecided event', () => actions.step(1, 'undecided'))
+      : button('Export…', () => byId('export').click()),
   ];
 }
 
@@ -91,7 +104,13 @@ function countCells(review: Review, index: number): HTMLElement[] {
   const minutes = timePresent(review.lanes[index]!, review.whole) / 60;
   return review.labels.map((label) => {
     const count = review.laneItems[index]!.filter((item) => item.label === label && item.status !== 'rejected').length;
-    return element('td', {}, element('b', {}, `${count}`), ' ', element('small', {}, (count / minutes || 0).toFixed(1)));
+    return element(
+      'td',
+      {},
+      element('b', {}, `${count}`),
+      ' ',
+      element('small', {}, (count / minutes || 0).toFixed(1)),
+    );
   });
 }
 
@@ -100,19 +119,26 @@ export function setUpPanel(actions: Actions): void {
   const { review } = actions;
   const showSelection = (): void => {
     const { selected, selection } = review;
-    const card = selected ? itemCard(actions, selected) : selection.span ? spanCard(actions, selection.span) : idleCard(actions);
+    const card = selected
+      ? itemCard(actions, selected)
+      : selection.span
+        ? spanCard(actions, selection.span)
+        : idleCard(actions);
     byId('event').replaceChildren(...card);
   };
   const showPeople = (): void => {
     const headings = review.labels.map((label) => tinted(element('th', {}, label), review.colourOf(label)));
-    const rows = review.lanes.map((lane, index) => element('tr', {}, element('td', {}, nameCell(actions, lane)), ...countCells(review, index)));
+    const rows = review.lanes.map((lane, index) =>
+      element('tr', {}, element('td', {}, nameCell(actions, lane)), ...countCells(review, index)),
+    );
     byId('counts').replaceChildren(element('tr', {}, element('td', {}), ...headings), ...rows);
     byId('options').textContent = namingOptions(review.lanes, review.data);
     byId('naming').hidden = byId('options').textContent === '';
   };
   const showProgress = (): void => {
     byId('progress').textContent = progressText(review);
-    for (const direction of ['undo', 'redo'] as const) byId<HTMLButtonElement>(direction).disabled = review.history[direction].length === 0;
+    for (const direction of ['undo', 'redo'] as const)
+      byId<HTMLButtonElement>(direction).disabled = review.history[direction].length === 0;
   };
   review.on(['selection'], showSelection);
   // A name takes effect as its field loses the focus. The table is rebuilt after that, and gives the focus back.

@@ -14,7 +14,10 @@ const LENGTH_TOLERANCE: Seconds = 2;
 
 /** The command for a copy that browsers play, with all sound tracks mixed and on the same clock. */
 function convertCommand({ folder, name, soundTracks, hasPicture }: PageMedia): string {
-  const tracks = Array.from({ length: soundTracks }, (_, track) => `[0:a:${track}]aresample=async=1:first_pts=0[a${track}]`);
+  const tracks = Array.from(
+    { length: soundTracks },
+    (_, track) => `[0:a:${track}]aresample=async=1:first_pts=0[a${track}]`,
+  );
   const inputs = tracks.map((_, track) => `[a${track}]`).join('');
   const sound = ['-filter_complex', `${tracks.join(';')};${inputs}amix=${soundTracks}`, '-ac', '2', '-c:a', 'aac'];
   const picture = ['-map', '0:V:0', '-vf', 'scale=trunc(iw*sar/2)*2:trunc(ih/2)*2,fps=25', '-c:v', 'libx264'];
@@ -47,7 +50,10 @@ export class Player {
     this.folder = media.folder;
     video.onerror = () => {
       if (!this.chosen && video.getAttribute('src') !== media.url) video.src = media.url;
-      else this.advise(`${this.chosen?.name ?? media.name} ${this.chosen ? 'is' : 'has moved, or is'} in a format that this browser cannot play`);
+      else
+        this.advise(
+          `${this.chosen?.name ?? media.name} ${this.chosen ? 'is' : 'has moved, or is'} in a format that this browser cannot play`,
+        );
     };
     video.onloadedmetadata = () => this.inspect();
     video.onplay = video.onpause = video.onseeked = this.tick;
@@ -132,7 +138,10 @@ export class Player {
 
   /** A browser plays a file without a word when it knows only the picture's codec. Chromium and Firefox can tell. */
   private checkSound(): void {
-    const { webkitAudioDecodedByteCount, mozHasAudio } = this.video as { webkitAudioDecodedByteCount?: number; mozHasAudio?: boolean };
+    const { webkitAudioDecodedByteCount, mozHasAudio } = this.video as {
+      webkitAudioDecodedByteCount?: number;
+      mozHasAudio?: boolean;
+    };
     const silent = webkitAudioDecodedByteCount === 0 || mozHasAudio === false;
     if (!silent || !this.complete || this.review.data.media.soundTracks === 0) return;
     this.complete = false;
@@ -149,11 +158,16 @@ export class Player {
       this.folder = (source.host && `//${source.host}`) + path.slice(0, path.lastIndexOf('/'));
     }
     const isOther = chosen && Number.isFinite(video.duration) && Math.abs(video.duration - duration) > LENGTH_TOLERANCE;
-    if (isOther) notify(`${chosen.name} lasts ${clock(video.duration)}, not ${clock(duration)}: it seems to be another recording.`);
+    if (isOther)
+      notify(
+        `${chosen.name} lasts ${clock(video.duration)}, not ${clock(duration)}: it seems to be another recording.`,
+      );
     const lacksTracks = media.soundTracks > 1 && (chosen?.name ?? media.name) === media.name;
     this.complete = !isOther && !lacksTracks;
     if (lacksTracks)
-      this.advise(`A browser plays one of the ${media.soundTracks} sound tracks, so played time does not count as reviewed`);
+      this.advise(
+        `A browser plays one of the ${media.soundTracks} sound tracks, so played time does not count as reviewed`,
+      );
     else this.advise(media.hasPicture && video.videoWidth === 0 ? 'This browser cannot show the picture' : '');
     this.tick();
   }

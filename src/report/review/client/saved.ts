@@ -53,7 +53,9 @@ function carryOver(data: ReviewData, saved: Saved): Edits {
     (isMixed || old.participants.some((id) => proposal.participants.includes(currentId(id))));
   const open = proposalsOf(data.events);
   const decided = saved.decided.map((item, index) => {
-    const place = open.findIndex((proposal) => isSame(proposal, item) || (item.origin && isSame(proposal, item.origin)));
+    const place = open.findIndex(
+      (proposal) => isSame(proposal, item) || (item.origin && isSame(proposal, item.origin)),
+    );
     const [match] = place < 0 ? [] : open.splice(place, 1);
     const id = match?.id ?? `${saved.run}/${index}`;
     return { ...item, id, participants: [...new Set(item.participants.map(currentId))] };

@@ -42,13 +42,17 @@ export class Timeline {
     this.scroller.onscroll = this.redraw;
     review.on(['items', 'selection'], this.redraw);
     review.on(['people'], () => this.layOut());
-    review.on(['reviewed'], oncePerFrame(() => this.drawRuler()));
+    review.on(
+      ['reviewed'],
+      oncePerFrame(() => this.drawRuler()),
+    );
     addEventListener('resize', () => this.layOut());
     let previous = 0;
     player.onTime(() => {
       const { time } = player;
       // Follow the playhead out of the view, but do not pull back someone who is looking elsewhere.
-      if (!player.video.paused && previous <= this.view.end && time > this.view.end) this.view.reveal({ start: time, end: time });
+      if (!player.video.paused && previous <= this.view.end && time > this.view.end)
+        this.view.reveal({ start: time, end: time });
       previous = time;
       this.placePlayhead();
     });
@@ -100,7 +104,8 @@ export class Timeline {
     const { view, laneHeight } = this;
     const shows = [view.start, view.end, view.width, laneHeight, devicePixelRatio].join();
     const { canvas = element('canvas', {}), shows: shown } = this.sounds.get(voice) ?? {};
-    if (shown !== shows) paintSound(clearedContext(canvas, view.width, laneHeight), this.review, view, voice, laneHeight);
+    if (shown !== shows)
+      paintSound(clearedContext(canvas, view.width, laneHeight), this.review, view, voice, laneHeight);
     this.sounds.set(voice, { canvas, shows });
     return canvas;
   }
