@@ -37,7 +37,7 @@ type Copies = Record<'copy' | 'add' | 'transpose', Move> &
 /** Products fill rows this many columns at a time, so they may write past the last column of a view. */
 export const COLUMN_STEP = 8;
 /** Terms of each sum that one kernel call adds: as many rows of the operands as stay in the first-level cache. */
-const DEPTH_BLOCK = 128;
+const DEPTH_BLOCK = { plain: 160, transposed: 64 };
 /** Multiply-adds, about a tenth of a second's worth, after which it pays to compile and test the wide product. */
 const WIDE_AFTER = 2e9;
 
@@ -156,7 +156,8 @@ export class Blocks {
       this.untilWide = Number.POSITIVE_INFINITY;
       this.kernel = fastestProduct(this.heap);
     }
-    const step = Math.ceil(b.rows / Math.max(1, Math.round(b.rows / DEPTH_BLOCK)));
+    const most = aDepth === 4 ? DEPTH_BLOCK.plain : DEPTH_BLOCK.transposed;
+    const step = b.rows <= most ? most : Math.ceil(b.rows / Math.ceil(b.rows / most));
     for (let done = 0; done < b.rows; done += step) {
       const from = done === 0 ? start : out;
       this.kernel(

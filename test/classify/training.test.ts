@@ -10,6 +10,7 @@ import { sequenceSet, shardsOf } from '../../src/classify/training/sequences.js'
 import { trainNetwork } from '../../src/classify/training/trainer.js';
 import { argmax, indices, sum } from '../../src/core/collections.js';
 import { Random } from '../../src/core/random.js';
+import { createPool } from '../../src/pipeline/pool/pool.js';
 import { CLASSES, cuedSequence, INPUTS, largestDifference } from '../support/networks.js';
 
 const SEQUENCES = indices(70).map((seed) => cuedSequence(30 + ((seed * 13) % 50), seed));
@@ -68,6 +69,22 @@ describe('training', () => {
     const alone = await train({ ...REGULARISED, optimiser });
     for (const jobs of [2, 5])
       expect(await train({ ...REGULARISED, optimiser }, { pool: { jobs, run } })).toEqual(alone);
+  });
+
+  it('gives the same bits on worker threads', async () => {
+    const pool = createPool(2);
+    const result = await train(REGULARISED, { pool }).finally(() => pool.close());
+    expect(result).toEqual(await train(REGULARISED));
+  });
+
+  it('reuses the memory in which threads get their shards', async () => {
+    const buffers = new Set();
+    const run = async (task, shard) => {
+      buffers.add(shard.sequences[0].input.buffer);
+      return task.run(shard);
+    };
+    await train({ epochs: 10, batch: 10 }, { pool: { jobs: 2, run } });
+    expect(buffers.size).toBeLessThan(12);
   });
 
   it.each(['adam', 'rprop'])('resumes %s from a checkpoint to the identical result', async (optimiser) => {

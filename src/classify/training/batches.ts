@@ -4,6 +4,7 @@ import type { Pool } from '../../core/tasks.js';
 import { type Gradient, gradientTask, type Shard, shardGradient } from './gradient.js';
 import type { Training } from './options.js';
 import { type Sequence, type SequenceSet, shardsOf } from './sequences.js';
+import { release, shelve } from './shelf.js';
 
 export interface EpochOptions {
   readonly random: Random;
@@ -20,13 +21,14 @@ export function batchSize(training: Training, set: SequenceSet): number {
   return training.optimiser === 'rprop' ? set.rows.length : training.batch;
 }
 
-/** A view's own copy, where sending it to a thread would clone a larger buffer behind it. */
-function compact<View extends Float32Array | Int16Array>(view: View): View {
-  return view.buffer instanceof ArrayBuffer && view.byteLength < view.buffer.byteLength ? (view.slice() as View) : view;
-}
-
-function forThread({ rows, input, targets, soft }: Sequence): Sequence {
-  return { rows, input: compact(input), targets: compact(targets), soft: soft && compact(soft) };
+/** Starts a shard on a thread. A failure is thrown when the shard's turn comes, and is not unhandled until then. */
+function dispatch(pool: Pool, shard: Shard): Promise<Gradient> {
+  const result = pool.run(gradientTask, shard);
+  result.then(
+    () => release(shard.sequences),
+    () => undefined,
+  );
+  return result;
 }
 
 function plus(total: Gradient | undefined, term: Gradient): Gradient {
@@ -48,8 +50,10 @@ export async function* batchGradients(
   const draws = random.fork('epoch', epoch);
   const order = draws.shuffled([...set.rows.keys()]);
   const shardsFrom = (first: number): number[][] => shardsOf(order.slice(first, first + size), set.rows);
-  const load = (shard: readonly number[]): Sequence[] =>
-    shard.map((index) => set.load(index, epoch)).map((sequence) => (threads ? forThread(sequence) : sequence));
+  const load = (shard: readonly number[]): Sequence[] => {
+    const sequences = shard.map((index) => set.load(index, epoch));
+    return threads ? shelve(sequences) : sequences;
+  };
   const inFlight = threads ? 2 * threads.jobs : 1;
   let ahead: Sequence[][] = [];
   let done = 0;
@@ -62,9 +66,7 @@ export async function* batchGradients(
     for (const [index, { length }] of shards.entries()) {
       for (const next of shards.slice(index + running.length, index + inFlight)) {
         const shard = { ...model, sequences: loaded.shift() ?? load(next), seed: draws.integer(SEEDS) };
-        running.push(threads ? threads.run(gradientTask, shard) : Promise.resolve(shardGradient(shard)));
-        // A failure is thrown when its turn comes; until then it must not count as unhandled.
-        running.at(-1)!.catch(() => undefined);
+        running.push(threads ? dispatch(threads, shard) : Promise.resolve(shardGradient(shard)));
       }
       await setImmediate();
       signal?.throwIfAborted();

@@ -3,7 +3,7 @@ import type { Task } from '../../core/tasks.js';
 import { runBatch } from '../network/execute.js';
 import { Pass, planOf } from '../network/pass.js';
 import type { Architecture } from '../network/spec.js';
-import { Loss, type LossOptions } from './loss.js';
+import { type LossOptions, scoreBatch } from './loss.js';
 import type { Training } from './options.js';
 import type { Sequence } from './sequences.js';
 
@@ -30,14 +30,9 @@ export function shardGradient({ architecture, values, options, sequences, seed }
   return Pass.run(planOf(architecture, values), { ...options, random: new Random(seed) }, (pass) => {
     const { block, packing, back } = runBatch(pass, sorted);
     const logits = pass.blocks.heap.floats(block.address, (block.rows * block.stride) / 4);
-    const loss = new Loss(architecture, options);
-    for (let frame = 0, at = 0; frame < packing.steps; frame++) {
-      for (let index = 0; index < packing.running(frame); index++, at += block.stride / 4) {
-        loss.add(sorted[index]!, frame, logits, at);
-      }
-    }
+    const score = scoreBatch(architecture, sorted, { values: logits, step: block.stride / 4, packing }, options);
     back?.(block);
-    return { loss: loss.total, weight: loss.weight, values: pass.gradients() };
+    return { ...score, values: pass.gradients() };
   });
 }
 

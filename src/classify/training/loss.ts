@@ -1,5 +1,7 @@
 import { indices, sum } from '../../core/collections.js';
 import { UsageError } from '../../core/errors.js';
+import { type Choices, createChoices, focalLoss } from '../../kernels/loss.js';
+import type { Packing } from '../network/packing.js';
 import type { Architecture } from '../network/spec.js';
 import type { Training } from './options.js';
 import type { Sequence, SequenceSet } from './sequences.js';
@@ -27,104 +29,92 @@ export function chanceLoss({ spec, classes }: Architecture): number {
   return spec.output === 'softmax' ? Math.log(classes) : (classes - 1) * Math.LN2;
 }
 
-/** The focal loss of one choice among classes, -Σ q (1 - p)^focus log p, with p the softmax of the logits. */
-class Choice {
-  readonly logits: Float64Array;
-  readonly targets: Float64Array;
-  readonly gradient: Float64Array;
-  private readonly odds: Float64Array;
-
-  constructor(
-    size: number,
-    private readonly options: LossOptions,
-  ) {
-    this.logits = new Float64Array(size);
-    this.targets = new Float64Array(size);
-    this.gradient = new Float64Array(size);
-    this.odds = new Float64Array(size);
-  }
-
-  /** Fills `gradient` and returns the loss. */
-  evaluate(): number {
-    const { logits, targets, gradient, odds } = this;
-    const { focus, labelSmoothing } = this.options;
-    const size = logits.length;
-    let largest = logits[0]!;
-    for (let k = 1; k < size; k++) largest = Math.max(largest, logits[k]!);
-    let total = 0;
-    for (let k = 0; k < size; k++) {
-      odds[k] = logits[k] === largest ? 1 : Math.exp(logits[k]! - largest);
-      total += odds[k]!;
-    }
-    const logTotal = largest + Math.log(total);
-    const share = 1 / total;
-    const spread = labelSmoothing / size;
-    let loss = 0;
-    let pull = 0;
-    for (let k = 0; k < size; k++) {
-      const q = targets[k]! * (1 - labelSmoothing) + spread;
-      const logP = logits[k]! - logTotal;
-      const miss = 1 - odds[k]! * share;
-      const scale = focus === 0 ? q : q * miss ** focus;
-      // The derivative by log p; the softmax's own follows below.
-      gradient[k] = focus > 0 && miss > 0 ? scale * ((focus * (1 - miss) * logP) / miss - 1) : -scale;
-      loss -= scale * logP;
-      pull += gradient[k]!;
-    }
-    for (let k = 0; k < size; k++) gradient[k]! -= pull * odds[k]! * share;
-    return loss;
-  }
+/** The logits of a batch in the kernels' memory. */
+export interface BatchLogits {
+  readonly values: Float32Array;
+  /** Values from one row to the next. */
+  readonly step: number;
+  readonly packing: Packing;
 }
 
-/** Adds up the weighted loss of frames. A softmax is one choice among the classes; each sigmoid is a choice of two. */
-export class Loss {
-  total = 0;
-  /** The summed weight of the scored frames. */
-  weight = 0;
-  private readonly sigmoid: boolean;
-  private readonly choice: Choice;
-  private readonly targets: Float64Array;
-
-  constructor(
-    { spec, classes }: Architecture,
-    private readonly options: LossOptions,
-  ) {
-    this.sigmoid = spec.output === 'sigmoid';
-    this.choice = new Choice(this.sigmoid ? 2 : classes, options);
-    this.targets = this.sigmoid ? new Float64Array(classes) : this.choice.targets;
-  }
-
-  /** Scores a frame whose logits start at `at` in `values`, and overwrites them with their gradient. */
-  add(sequence: Sequence, frame: number, values: Float32Array, at: number): void {
-    const { choice, targets } = this;
-    const weight = this.readTargets(sequence, frame);
-    this.weight += weight;
-    if (this.sigmoid) {
-      for (let k = 1; k < targets.length; k++) {
-        choice.logits[1] = values[at + k - 1]!;
-        choice.targets[0] = 1 - targets[k]!;
-        choice.targets[1] = targets[k]!;
-        this.total += weight * choice.evaluate();
-        values[at + k - 1] = weight * choice.gradient[1]!;
+/** A batch's targets in the order of its rows: one choice among the classes for each frame. */
+function frameChoices(
+  sequences: readonly Sequence[],
+  { starts, rows }: Packing,
+  classWeights: readonly number[],
+): Choices {
+  const classes = classWeights.length;
+  const choices = createChoices(rows, classes);
+  const { targets, weights } = choices;
+  for (const [index, { rows: frames, targets: hard, soft }] of sequences.entries()) {
+    for (let frame = 0; frame < frames; frame++) {
+      const row = starts[frame]! + index;
+      const target = hard[frame]!;
+      if (target < 0) continue;
+      if (!(target < classes)) throw new RangeError(`frame ${frame} has class ${target}, but there are ${classes}`);
+      if (soft) {
+        for (let k = 0; k < classes; k++) {
+          targets[k * weights.length + row] = soft[frame * classes + k]!;
+          weights[row]! += soft[frame * classes + k]! * classWeights[k]!;
+        }
+      } else {
+        targets[target * weights.length + row] = 1;
+        weights[row] = classWeights[target]!;
       }
-    } else {
-      for (let k = 0; k < targets.length; k++) choice.logits[k] = values[at + k]!;
-      this.total += weight * choice.evaluate();
-      for (let k = 0; k < targets.length; k++) values[at + k] = weight * choice.gradient[k]!;
     }
   }
+  return choices;
+}
 
-  /** Fills `targets` and returns the frame's weight. */
-  private readTargets(sequence: Sequence, frame: number): number {
-    const { targets } = this;
-    const target = sequence.targets[frame]!;
-    if (target >= targets.length)
-      throw new RangeError(`a frame has class ${target}, but the network has ${targets.length}`);
-    let weight = 0;
-    for (let k = 0; k < targets.length; k++) {
-      targets[k] = sequence.soft ? sequence.soft[frame * targets.length + k]! : Number(k === target);
-      weight += targets[k]! * this.options.classWeights[k]!;
-    }
-    return target < 0 ? 0 : weight;
+/** Class `k` against all others. Its sigmoid is the softmax of zero and its logit. */
+function binaryChoices({ targets, weights }: Choices, k: number): Choices {
+  const width = weights.length;
+  const binary = { ...createChoices(width, 2), weights };
+  for (let row = 0; row < width; row++) {
+    binary.targets[row] = 1 - targets[k * width + row]!;
+    binary.targets[width + row] = targets[k * width + row]!;
   }
+  return binary;
+}
+
+/** Scores `count` columns of logits from `column` on as the last classes of `choices`, and leaves their gradient. */
+function scoreColumns(
+  batch: BatchLogits,
+  column: number,
+  count: number,
+  choices: Choices,
+  options: LossOptions,
+): number {
+  const {
+    values,
+    step,
+    packing: { rows },
+  } = batch;
+  const width = choices.weights.length;
+  const logits = choices.logits.subarray(choices.logits.length - count * width);
+  for (let row = 0; row < rows; row++) {
+    for (let k = 0; k < count; k++) logits[k * width + row] = values[row * step + column + k]!;
+  }
+  const loss = focalLoss(choices, options.focus, options.labelSmoothing);
+  for (let row = 0; row < rows; row++) {
+    for (let k = 0; k < count; k++) values[row * step + column + k] = logits[k * width + row]!;
+  }
+  return loss;
+}
+
+/** The summed loss and weight of a batch's scored frames. The logits become the gradient of that loss. */
+export function scoreBatch(
+  { spec, classes }: Architecture,
+  sequences: readonly Sequence[],
+  batch: BatchLogits,
+  options: LossOptions,
+): { loss: number; weight: number } {
+  const choices = frameChoices(sequences, batch.packing, options.classWeights);
+  const losses =
+    spec.output === 'softmax'
+      ? [scoreColumns(batch, 0, classes, choices, options)]
+      : indices(classes - 1).map((column) =>
+          scoreColumns(batch, column, 1, binaryChoices(choices, column + 1), options),
+        );
+  return { loss: sum(losses), weight: choices.weights.reduce((total, weight) => total + weight) };
 }
