@@ -46,7 +46,7 @@ export function explainFailure(file: string, log: string, ending: string, wanted
   // The resampler has the same limit as we do, and no other option of it can be out of range.
   if (/\[SWR .*(Failed to set option|'ich' out of range)/.test(log)) return tooManyChannels(file);
   if (/moov atom not found/.test(log))
-    return new InputError(`${file}: is cut short or was never finished (the MP4 index is missing)`);
+    return new InputError(`${file}: is cut short, was never finished or is no MP4 (it has no index)`);
   if (reportsTruncation(log)) return cutShort(file);
   if (/Decoder .*not found|no decoder found/.test(log))
     return new CodecError(`${file}: this ffmpeg has no decoder for it; install a newer or fuller ffmpeg`);

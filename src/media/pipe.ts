@@ -3,8 +3,20 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { connect, createServer, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { fileError } from '../core/errors.js';
 
 const SPILL_BYTES = 32 * 1024;
+/** A socket's whole path must fit in 104 bytes. */
+const MAX_PARENT_BYTES = 90;
+
+function socketFolder(): string {
+  const parent = process.platform === 'win32' || Buffer.byteLength(tmpdir()) <= MAX_PARENT_BYTES ? tmpdir() : '/tmp';
+  try {
+    return mkdtempSync(join(parent, 'vb-'));
+  } catch (error) {
+    throw fileError(`the temporary folder ${parent}`, error);
+  }
+}
 
 /**
  * Carries a child's output straight into the reader's memory. A child's own `stdout` allocates a buffer for every
@@ -40,7 +52,7 @@ export class Pipe {
 
   /** A pipe, and its other end, to be given to a child process and then destroyed. */
   static async open(): Promise<{ pipe: Pipe; writer: Socket }> {
-    const folder = mkdtempSync(join(tmpdir(), 'vb-'));
+    const folder = socketFolder();
     const path = join(process.platform === 'win32' ? '\\\\?\\pipe' : '', folder, 'p');
     const server = createServer({ pauseOnConnect: true });
     try {

@@ -3,7 +3,8 @@ import { type FrameRange, frameRange, SAMPLE_RATE, through } from '../core/frame
 import type { Seconds } from '../core/interval.js';
 import { decode, type MediaSource, nameOf, type ReadOptions } from './decode.js';
 import { DOWNMIX_MEMORY, Downmix } from './downmix.js';
-import { CodecError, MAX_CHANNELS, MissingStreamError, tooManyChannels } from './errors.js';
+import { CodecError, cutShort, MAX_CHANNELS, MissingStreamError, tooManyChannels } from './errors.js';
+import { flacDuration, openMedia } from './source.js';
 import { alignTracks } from './tracks.js';
 
 export interface ChannelOptions extends ReadOptions {
@@ -49,21 +50,22 @@ async function* decodeChannels(
       `atrim=start=${Math.min(skip, 1)},${RESAMPLE},atrim=start=${skip}${live ? '' : `,asetnsamples=${FILE_BLOCK}:p=0`}`,
     ],
   });
-  let decoded = false;
+  let end = first;
   try {
     for await (const block of alignTracks(packets, first)) {
       if (block.length > MAX_CHANNELS) throw tooManyChannels(nameOf(source));
-      decoded = true;
+      end += block[0]!.length;
       yield block;
     }
   } catch (error) {
     if (error instanceof MissingStreamError && track)
       throw new InputError(`${nameOf(source)}: has fewer than ${track + 1} audio tracks`);
     // Phones add a spatial track that ffmpeg cannot decode, after an ordinary one with the same sound.
-    if (!(error instanceof CodecError) || decoded || live || track !== undefined) throw error;
+    if (!(error instanceof CodecError) || end > first || live || track !== undefined) throw error;
     return yield* decodeChannels(source, first, { track: 0, signal });
   }
-  if (!decoded && first === 0) throw new InputError(`${nameOf(source)}: its audio is empty or cannot be decoded`);
+  if (end === 0) throw new InputError(`${nameOf(source)}: its audio is empty or cannot be decoded`);
+  if (!live && end / SAMPLE_RATE < flacDuration(openMedia(source)) - 0.01) throw cutShort(source);
 }
 
 /** The parts of consecutive blocks, which start at sample `first`, that lie in a range. */

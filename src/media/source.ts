@@ -1,6 +1,7 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { fileError, InputError } from '../core/errors.js';
+import type { Seconds } from '../core/interval.js';
 import { cutShort } from './errors.js';
 import { PLACEHOLDER_SIZE } from './wav.js';
 
@@ -27,6 +28,13 @@ export interface MediaFile extends Media {
   /** Its first bytes. */
   readonly head: Buffer;
   readonly size: number;
+}
+
+/** The length that a FLAC file states, or 0. ffmpeg does not complain when the file holds less. */
+export function flacDuration({ head }: MediaFile): Seconds {
+  if (head.length < 26 || head.toString('latin1', 0, 4) !== 'fLaC') return 0;
+  const sampleRate = head.readUIntBE(18, 3) >> 4;
+  return sampleRate && (head.readUIntBE(21, 5) % 2 ** 36) / sampleRate;
 }
 
 /** Checks what can be checked without starting ffmpeg. */

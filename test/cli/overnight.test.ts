@@ -5,12 +5,13 @@ import { copyFileSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync,
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout } from 'node:timers/promises';
-import { afterAll, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
 import { indices } from '../../src/core/collections.js';
 import { packagePath } from '../../src/core/package.js';
 import { Random } from '../../src/core/random.js';
 import { maker, programsWith, sound } from '../media/support.js';
 import { scratchFolder } from '../support/files.js';
+import { mountSmallDisk } from '../support/small-disk.js';
 
 const folder = scratchFolder();
 const at = (...parts) => join(folder, ...parts);
@@ -74,9 +75,7 @@ describe.runIf(process.platform === 'linux')('a batch', () => {
   it('stops at a full disk, and resumes once there is room', (context) => {
     mkdirSync(at('small'));
     const size = Math.round(3.5 * expected['0.csv'].length) + 16_384;
-    if (spawnSync('mount', ['-t', 'tmpfs', '-o', `size=${size}`, 'tmpfs', at('small')]).status !== 0)
-      context.skip('this user may not mount a file system');
-    onTestFinished(() => execFileSync('umount', [at('small')]));
+    mountSmallDisk(context, at('small'), size);
     const { status, stderr } = run(...EXTRACT, 'small', '--jobs', '1');
     expect([status, stderr]).toEqual([1, expect.stringMatching(/^error: .*(disk is full|no space).*resumes\.\n$/)]);
     expect(Object.keys(results('small'))).toEqual(['0.csv', '1.csv', '2.csv']);

@@ -49,6 +49,7 @@ describe('a file that cannot be used', () => {
     ['half an MP4', () => halved('half.m4a', sound()), /cut short/],
     ['half an MP4 with its index first', () => halved('fast.m4a', `${sound()} -movflags faststart`), /cut short/],
     ['half a Matroska file', () => halved('half.mka', `${sound()} -c:a pcm_s16le`), /cut short/],
+    ['half a FLAC', () => halved('half.flac', sound()), /cut short/],
     ['half a WAV', () => halved('half.wav', sound()), /cut short/],
     ['a WAV without samples', () => make('none.wav', `${sound()} -af atrim=start=7`), /empty/],
   ])('is named, with the cause: %s', async (_, create, cause) => {

@@ -36,6 +36,7 @@ describe('readSamples', () => {
     ['right-only.wav', sound(`0|${CHIRP}`), 1e-4],
     ['ten.wav', sound(Array(10).fill(CHIRP).join('|')), 1e-4],
     ['24-bit.wav', `${sound()} -ar 48000 -c:a pcm_s24le`, 1e-3],
+    ['lossless.flac', `${sound()} -ar 44100`, 1e-3],
     ['lossy.m4a', `${sound()} -ar 44100 -b:a 128k`, 0.07],
     ['lossy.mp3', `${sound()} -ar 44100 -b:a 128k`, 0.05],
   ])('reads %s at the level and time of the original', async (name, args, tolerance) => {

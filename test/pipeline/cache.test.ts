@@ -12,6 +12,7 @@ import { Cache } from '../../src/pipeline/cache/cache.js';
 import { cachedFrames } from '../../src/pipeline/cache/frames.js';
 import { withWorkspace } from '../../src/pipeline/workspace.js';
 import { scratchFolder } from '../support/files.js';
+import { mountSmallDisk } from '../support/small-disk.js';
 
 const scratch = scratchFolder();
 const fresh = () => mkdtempSync(join(scratch, 'cache-'));
@@ -139,6 +140,20 @@ describe('eviction', () => {
     for (const name of ['d', 'e', 'f']) put(cache, name);
     cache.end();
     expect(showCache(cache.options).entries).toBe(2);
+  });
+
+  it('makes room on a full disk, and says so when it cannot', (context) => {
+    const folder = fresh();
+    mountSmallDisk(context, folder, 300_000);
+    const earlier = new Cache({ folder });
+    put(earlier, 'old', 200_000);
+    earlier.end();
+    wait(60);
+    const cache = new Cache({ folder });
+    put(cache, 'new', 200_000);
+    expect(() => put(cache, 'more', 200_000)).toThrow(/cannot write to the cache, .*no space left/);
+    put(cache, 'small', 50_000);
+    expect(['old', 'new', 'more', 'small'].filter((name) => has(cache, name))).toEqual(['new', 'small']);
   });
 
   it("leaves the user's files in the same folder", () => {
