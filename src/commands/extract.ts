@@ -92,6 +92,7 @@ export async function extract(options: ExtractOptions): Promise<ExtractResult[]>
     for await (const done of runBatch(workspace, inputs, {
       step: 'Extracting',
       task: extractTask,
+      alwaysWrites: true,
       settings,
       key,
       out,

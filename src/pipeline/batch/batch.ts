@@ -37,6 +37,8 @@ export interface Batch<Settings, Output> {
   readonly key: unknown;
   /** Where the task's files go. Without it they are temporary: they last until the next result is asked for. */
   readonly out?: string;
+  /** The task always writes a file. Without `out` nothing can be resumed then, so the inputs are not hashed. */
+  readonly alwaysWrites?: boolean;
   readonly shard?: Shard;
 }
 
@@ -105,6 +107,7 @@ class BatchRun<Settings, Output> {
   private async process(input: BatchInput, name: string, staged: string): Promise<Finished<Output>> {
     const { folder, workspace } = this;
     const before = signatureOf(input);
+    if (!folder && this.batch.alwaysWrites) return temporary(await this.compute(input, name, staged, before), staged);
     const key = await this.keyOf(input, name);
     if (!folder) return this.processWithoutFolder(key, staged, () => this.compute(input, name, staged, before));
     const found = await folder.find(name, key);
@@ -123,10 +126,9 @@ class BatchRun<Settings, Output> {
     const { cache } = this.workspace;
     const known = cache.recall<{ output: Output }>(key);
     if (known) return { output: known.output, files: [], resumed: true };
-    const output = await compute();
-    const files = filesBelow(staged).map((file) => join(staged, file));
-    if (files.length === 0) cache.remember(key, { output });
-    return { output, files, resumed: false };
+    const done = temporary(await compute(), staged);
+    if (done.files.length === 0) cache.remember(key, { output: done.output });
+    return done;
   }
 
   private async keyOf(input: BatchInput, name: string): Promise<string> {
@@ -149,6 +151,10 @@ class BatchRun<Settings, Output> {
       throw new InputError(`${input.path}: changed while it was read; try again once it is complete`);
     return output;
   }
+}
+
+function temporary<Output>(output: Output, staged: string): Finished<Output> {
+  return { output, files: filesBelow(staged).map((file) => join(staged, file)), resumed: false };
 }
 
 function signatureOf({ files }: BatchInput): string {
