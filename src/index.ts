@@ -1,11 +1,12 @@
 export type { Failure } from './commands/batch.js';
 export { type CacheStatus, clearCache, showCache } from './commands/cache.js';
 export { type ClassifyOptions, classify } from './commands/classify.js';
-export { type CorpusCheckOptions, corpusCheck } from './commands/corpus-check.js';
-export { type CorpusImportOptions, corpusImport } from './commands/corpus-import.js';
-export { type CorpusSplitOptions, corpusSplit } from './commands/corpus-split.js';
+export { type CorpusCheckOptions, type CorpusCheckResult, corpusCheck } from './commands/corpus-check.js';
+export { type CorpusImportOptions, type CorpusImportResult, corpusImport } from './commands/corpus-import.js';
+export { type CorpusSplitOptions, type CorpusSplitResult, corpusSplit } from './commands/corpus-split.js';
 export { type DemoOptions, demo } from './commands/demo.js';
 export { type DetectOptions, type DetectResult, detect } from './commands/detect.js';
+export { type DetectLiveOptions, detectLive } from './commands/detect-live.js';
 export { type EvaluateOptions, evaluate } from './commands/evaluate.js';
 export {
   type AblateOptions,

@@ -5,6 +5,13 @@ import type { Progress } from '../core/tasks.js';
 const PATIENCE_MS = 300;
 const LOG_EVERY_MS = 15_000;
 
+/** Nothing until there is a rate to go by. */
+function timeLeft(seconds: number): string {
+  if (!(seconds > 0)) return '';
+  if (seconds < 90) return `, ${seconds} s left`;
+  return seconds < 5400 ? `, ${Math.round(seconds / 60)} min left` : `, ${(seconds / 3600).toFixed(1)} h left`;
+}
+
 /** A bar on standard error for the step in hand, with the time left. In a log file it is a line now and then. */
 export class ProgressDisplay {
   private latest: Progress | undefined;
@@ -42,7 +49,14 @@ export class ProgressDisplay {
       this.shown?.bar.stop();
       const bar = new this.library.SingleBar(
         {
-          format: `${step} {bar} {value}/{total}, {eta_formatted} left`,
+          format: (
+            { barCompleteString = '', barIncompleteString = '', barsize = 0 },
+            { progress, eta, value, total },
+          ) => {
+            const filled = Math.round(progress * barsize);
+            const bar = barCompleteString.slice(0, filled) + barIncompleteString.slice(filled, barsize);
+            return `${step} ${bar} ${Math.floor(value)}/${total}${timeLeft(eta)}`;
+          },
           barsize: 24,
           etaBuffer: 200,
           clearOnComplete: true,
@@ -51,7 +65,6 @@ export class ProgressDisplay {
           noTTYOutput: true,
           notTTYSchedule: LOG_EVERY_MS,
           gracefulExit: false,
-          formatValue: (value) => `${Math.floor(value)}`,
         },
         this.library.Presets.shades_classic,
       );

@@ -4,7 +4,7 @@ import { readCorpus } from '../corpus/manifest.js';
 import { type Classified, classifyCorpus } from '../pipeline/applying/classification.js';
 import { writeAtomically } from '../pipeline/batch/staging.js';
 import { whiteNoise } from '../pipeline/features/variants.js';
-import { loadModel } from '../pipeline/model/file.js';
+import { FILE_MODEL, loadModel } from '../pipeline/model/file.js';
 import { withWorkspace } from '../pipeline/workspace.js';
 import { classificationCsv } from '../report/classification.js';
 import { checkOptions, path } from './options.js';
@@ -21,7 +21,7 @@ export interface ClassifyOptions extends CorpusOptions {
 export async function classify(options: ClassifyOptions): Promise<Classified[]> {
   checkOptions('classify', options, { ...CORPUS_CHECKS, model: path.optional(), out: path.optional() });
   const { noiseSnr, seed = DEFAULT_SEED, out } = options;
-  const model = await loadModel(options.model ?? 'bundled');
+  const model = await loadModel(options.model ?? FILE_MODEL);
   const corpus = readCorpus(options.corpus);
   for (const note of corpus.notes) options.onMessage?.(note);
   const rows = await withWorkspace(options, (workspace) =>

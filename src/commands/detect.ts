@@ -4,7 +4,10 @@ import { UsageError } from '../core/errors.js';
 import { runBatch } from '../pipeline/batch/batch.js';
 import { listInputs } from '../pipeline/batch/inputs.js';
 import { buildId } from '../pipeline/cache/values.js';
-import { modelPath } from '../pipeline/model/file.js';
+import { CHANNEL_MODES } from '../pipeline/detection/call.js';
+import { zoomFiles } from '../pipeline/detection/zoom.js';
+import { needsOf } from '../pipeline/features/reader.js';
+import { FILE_MODEL, modelPath } from '../pipeline/model/file.js';
 import { withWorkspace } from '../pipeline/workspace.js';
 import { EVENT_FORMATS, type EventFormat } from '../report/events/formats.js';
 import { BATCH_CHECKS, type BatchOptions, batchModel, type Failure, requireInputs } from './batch.js';
@@ -19,6 +22,12 @@ export interface DetectOptions extends BatchOptions {
   readonly sensitivity?: number;
   /** Skips the faces. */
   readonly audioOnly?: boolean;
+  /** Whether channels, tracks and a Zoom folder's files each hold one person. Default: `auto`, going by their levels. */
+  readonly channels?: 'auto' | 'mix' | 'separate';
+  /** Names by id, such as `{ P1: 'Anna', channel1: 'Ben' }`. Ids with the same name are merged. */
+  readonly participants?: Readonly<Record<string, string>>;
+  /** A `face_landmarker.task` or `.tflite` file to use in place of the built-in mesh. */
+  readonly faceModel?: string;
   /** A folder for each input's files, which are named after it. A stopped run resumes from it. */
   readonly out?: string;
   /** The files to write. Default: `csv` with `out`, and none without. */
@@ -36,6 +45,12 @@ export type DetectResult =
   | (DetectOutput & { readonly input: string; readonly files: readonly string[]; readonly failure?: undefined })
   | Failure;
 
+const PEOPLE_CHECKS = {
+  channels: z.enum(CHANNEL_MODES).optional(),
+  participants: z.record(z.string(), z.string().min(1)).optional(),
+  faceModel: path.optional(),
+};
+
 function formatsOf({ formats, out, eaf }: DetectOptions): EventFormat[] {
   const asked = formats ?? (out === undefined ? [] : ['csv' as const]);
   return distinct(eaf === undefined ? asked : [...asked, 'eaf' as const]);
@@ -47,7 +62,7 @@ export async function detect(options: DetectOptions): Promise<DetectResult[]> {
   const own = { model: path.optional(), sensitivity, audioOnly: flag, out: path.optional(), formats: formatNames };
   checkOptions('detect', options, {
     ...BATCH_CHECKS,
-    ...own,
+    ...own, ...PEOPLE_CHECKS,
     eaf: path.optional(),
     posteriors: flag,
     onResult: callback,
@@ -56,23 +71,32 @@ export async function detect(options: DetectOptions): Promise<DetectResult[]> {
   const formats = formatsOf(options);
   if (out === undefined && !options.onResult && (posteriors || formats.length > 0))
     throw new UsageError('detect: files need "out", or "onResult" to read them.');
-  const inputs = await listInputs(requireInputs('detect', options), { list });
+  const inputs = await listInputs(requireInputs('detect', options), { list, group: zoomFiles });
   const eafs = eaf === undefined ? undefined : eafSources(eaf, inputs);
   return withWorkspace(options, async (workspace) => {
-    const file = modelPath(options.model ?? 'bundled');
+    const file = modelPath(options.model ?? FILE_MODEL);
     const model = { path: file, fingerprint: await workspace.cache.fingerprint(file) };
-    await batchModel(model);
+    const { sensitivity, audioOnly, channels, participants, faceModel } = options;
+    const { recipe } = await batchModel(model);
+    if (audioOnly && !needsOf([recipe]).voice)
+      throw new UsageError(`${file}: reads faces only, so they cannot be skipped.`);
+    const listsPeople = formats.some((format) => format !== 'csv');
     const settings = {
       model,
       formats,
       posteriors,
       eafs,
-      sensitivity: options.sensitivity,
-      audioOnly: options.audioOnly,
+      sensitivity,
+      audioOnly,
+      channels,
+      participants,
+      faceModel,
+      listsPeople,
     };
+    const mesh = faceModel && (await workspace.cache.fingerprint(faceModel));
     const eafContents: string[] = [];
     for (const file of eafs?.values() ?? []) eafContents.push(file, await workspace.cache.fingerprint(file));
-    const key = [buildId(), { ...settings, model: model.fingerprint, eafs: eafContents }];
+    const key = [buildId(), { ...settings, model: model.fingerprint, faceModel: mesh, eafs: eafContents }];
     const results: DetectResult[] = [];
     for await (const done of runBatch(workspace, inputs, {
       step: 'Detecting',

@@ -4,7 +4,7 @@ import { SPLITS, type Split } from '../corpus/corpus.js';
 import { readCorpus } from '../corpus/manifest.js';
 import { runAgreement } from '../pipeline/experiments/agreement.js';
 import { runEvaluation } from '../pipeline/experiments/evaluation.js';
-import { faceModelOf, loadModel } from '../pipeline/model/file.js';
+import { FILE_MODEL, faceModelOf, loadModel } from '../pipeline/model/file.js';
 import type { Results } from '../pipeline/results.js';
 import { withWorkspace } from '../pipeline/workspace.js';
 import { checkOptions, path, sensitivity } from './options.js';
@@ -45,7 +45,7 @@ export async function evaluate(options: EvaluateOptions): Promise<Results> {
   return withWorkspace(options, async (workspace) => {
     if (against !== undefined)
       return publish('evaluate', options, { corpus }, await runAgreement(workspace, corpus, readCorpus(against), seed));
-    const model = await loadModel(options.model ?? 'bundled');
+    const model = await loadModel(options.model ?? FILE_MODEL);
     const study = {
       workspace,
       corpus,

@@ -15,6 +15,8 @@ export interface ChannelOptions extends ReadOptions {
 export interface SampleOptions extends ChannelOptions {
   /** Only this one of the channels that `readChannels` gives, counted from 0. Absent: a mix of them all. */
   readonly channel?: number;
+  /** Sees each block of all the channels before they are mixed. */
+  readonly onChannels?: (block: readonly Float32Array[]) => void;
 }
 
 /** Samples a block. Each block costs about as much as a second of sound in it. */
@@ -98,6 +100,7 @@ export async function* readSamples(source: MediaSource, options: SampleOptions =
   const { channel } = options;
   const downmix = new Downmix();
   const choose = (block: Float32Array[]): Float32Array[] => {
+    options.onChannels?.(block);
     if (channel === undefined) return block;
     if (block[channel]) return [block[channel]];
     throw new InputError(`${nameOf(source)}: has ${block.length} audio channel(s), fewer than ${channel + 1}`);

@@ -29,6 +29,11 @@ const RECORDING = new RegExp(`\\.(${SOUND}|${VIDEO})$`, 'i');
 const STILL = /\.(png|jpe?g|bmp|tiff?|webp|p[bgp]m)$/i;
 const GLOB = /[*?[{]/;
 
+/** Whether a file's name says that it has no picture, which saves asking ffmpeg. */
+export function isSoundFile(path: string): boolean {
+  return new RegExp(`\\.(${SOUND})$`, 'i').test(path);
+}
+
 function single(path: string): BatchInput {
   return { path, files: [path] };
 }

@@ -1,21 +1,19 @@
 // Decodes a recording into the cache. Nothing here depends on a model, so all models of a run share the result.
 import type { DescriptorSet } from '../../audio/descriptors.js';
-import { createLevels } from '../../audio/levels.js';
-import { FRAME_RATE, PICTURE_RATE, SAMPLE_RATE, through } from '../../core/frames.js';
-import type { Task } from '../../core/tasks.js';
+import { FRAME_RATE, PICTURE_RATE } from '../../core/frames.js';
+import type { Pool, Task } from '../../core/tasks.js';
 import { MissingStreamError } from '../../media/errors.js';
-import { readSamples } from '../../media/samples.js';
 import type { PatchOptions } from '../../video/patch.js';
 import { Cache, type CacheSettings } from '../cache/cache.js';
 import { cachedFrames, openFrames } from '../cache/frames.js';
 import type { TrackedRecording } from '../faces/stored.js';
+import type { Workspace } from '../workspace.js';
+import { Sound } from './sound.js';
 import { type Variant, variantKey, variantSamples, variantSpeed } from './variants.js';
-import { type Samples, voiceFrames } from './voice.js';
+import { voiceFrames } from './voice.js';
 
 /** Raise it when the same sound and settings give other rows. */
 const REVISION = 1;
-/** Sound up to this length stays in memory between its uses, and is decoded once: 19 MB. */
-const REMEMBERED_SAMPLES = 300 * SAMPLE_RATE;
 
 /** Where a recording's sound and picture are. */
 export interface Source {
@@ -41,6 +39,8 @@ export interface Prepared {
   readonly speed: number;
   /** The key of the undegraded sound's levels; absent when there is no sound. */
   readonly levels?: string;
+  /** The key of the same for each channel. */
+  readonly channels?: string;
   /** The key of the descriptors, if they were needed and there is sound. */
   readonly voice?: string;
   /** Absent when faces were not needed or there is no picture. */
@@ -54,23 +54,6 @@ export interface PrepareRequest {
   readonly cache: CacheSettings;
 }
 
-/** A stream that can be read many times. */
-function replayable(open: () => Samples): () => Samples {
-  let remembered: Float32Array[] | undefined;
-  return async function* () {
-    if (remembered) return yield* remembered;
-    let blocks: Float32Array[] | undefined = [];
-    let length = 0;
-    for await (const block of open()) {
-      length += block.length;
-      if (length > REMEMBERED_SAMPLES) blocks = undefined;
-      blocks?.push(block);
-      yield block;
-    }
-    remembered = blocks;
-  };
-}
-
 async function unlessMissing<Result>(work: Promise<Result>): Promise<Result | undefined> {
   try {
     return await work;
@@ -80,39 +63,62 @@ async function unlessMissing<Result>(work: Promise<Result>): Promise<Result | un
   }
 }
 
-async function trackFaces(
-  { source, needs }: PrepareRequest,
-  cache: Cache,
-  signal?: AbortSignal,
+type Context = Pick<Workspace, 'cache' | 'signal'> & { readonly pool?: Pool };
+
+/** The faces of a file; nothing where it has no picture. */
+export async function trackFaces(
+  { cache, pool, signal }: Context,
+  file: string,
+  faces: NonNullable<Needs['faces']>,
 ): Promise<TrackedRecording | undefined> {
-  if (!needs.faces) return undefined;
   const { trackRecording } = await import('../faces/track.js');
-  return unlessMissing(trackRecording(source.video ?? source.file, { ...needs.faces, cache, signal }));
+  return unlessMissing(trackRecording(file, { ...faces, cache, pool, signal }));
 }
 
-/** Measures a recording, or finds it measured, once for each variant. */
-export async function prepareRecording(request: PrepareRequest, signal?: AbortSignal): Promise<Prepared[]> {
-  const { source, needs, variants } = request;
-  const cache = new Cache(request.cache);
-  const fingerprint = await cache.fingerprint(source.file);
-  const sound = `${fingerprint}:${source.channel ?? 'mix'}`;
-  const samples = replayable(() => readSamples(source.file, { channel: source.channel, signal }));
-  const levels = cache.key('levels', REVISION, sound);
-  const heard = await unlessMissing(cachedFrames(cache, levels, () => through(samples(), createLevels())));
-  const tracked = await trackFaces(request, cache, signal);
-  const seen = ((tracked?.frames ?? 0) * FRAME_RATE) / PICTURE_RATE;
-  const common = { source, fingerprint, tracked, levels: heard && levels, rows: heard?.rows ?? seen, speed: 1 };
-  const set = needs.voice;
-  if (!heard || !set) return variants.map(() => common);
-  const prepared: Prepared[] = [];
-  for (const variant of variants) {
-    const voice = cache.key('voice', REVISION, sound, set, variantKey(variant));
-    const { rows } = await cachedFrames(cache, voice, () =>
-      voiceFrames(variantSamples(samples, variant, sound, signal), set),
-    );
-    prepared.push({ ...common, voice, rows, speed: variantSpeed(variant, sound) });
+type Heard = Omit<Prepared, 'source' | 'fingerprint' | 'tracked'>;
+
+async function measureSound(
+  { cache, pool, signal }: Context,
+  { file, channel }: Source,
+  fingerprint: string,
+  set: DescriptorSet | undefined,
+  variants: readonly Variant[],
+): Promise<Heard[]> {
+  const content = `${fingerprint}:${channel ?? 'mix'}`;
+  const sound = new Sound(file, channel, variants.flat().length > 0, signal);
+  const voices: Pick<Heard, 'voice' | 'rows' | 'speed'>[] = [];
+  for (const variant of set ? variants : []) {
+    const voice = cache.key('voice', REVISION, content, set, variantKey(variant));
+    const samples = variantSamples(() => sound.samples(), variant, content, signal);
+    const { rows } = await cachedFrames(cache, voice, () => voiceFrames(samples, set!, pool));
+    voices.push({ voice, rows, speed: variantSpeed(variant, content) });
   }
-  return prepared;
+  const levels = cache.key('levels', REVISION, content);
+  const channels = cache.key('channel levels', REVISION, content);
+  const { rows } = await cachedFrames(cache, levels, () => sound.levels('mix'));
+  await cachedFrames(cache, channels, () => sound.levels('channels'));
+  return variants.map((_, index) => ({ levels, channels, rows, speed: 1, ...voices[index] }));
+}
+
+/** Measures a recording, or finds it measured, once for each variant. A pool shares out a long one. */
+export async function measureRecording(
+  context: Context,
+  source: Source,
+  needs: Needs,
+  variants: readonly Variant[],
+): Promise<Prepared[]> {
+  const fingerprint = await context.cache.fingerprint(source.file);
+  const heard = await unlessMissing(measureSound(context, source, fingerprint, needs.voice, variants));
+  const tracked = needs.faces && (await trackFaces(context, source.video ?? source.file, needs.faces));
+  const silent = { rows: ((tracked?.frames ?? 0) * FRAME_RATE) / PICTURE_RATE, speed: 1 };
+  return variants.map((_, index) => ({ source, fingerprint, tracked, ...(heard?.[index] ?? silent) }));
+}
+
+export function prepareRecording(
+  { source, needs, variants, cache }: PrepareRequest,
+  signal?: AbortSignal,
+): Promise<Prepared[]> {
+  return measureRecording({ cache: new Cache(cache), signal }, source, needs, variants);
 }
 
 export const prepareTask: Task<PrepareRequest, Prepared[]> = {
@@ -123,4 +129,11 @@ export const prepareTask: Task<PrepareRequest, Prepared[]> = {
 /** Each frame's level in decibels, before any degradation; none for a recording without sound. */
 export function levelsOf(cache: Cache, { levels }: Prepared): Float32Array {
   return levels === undefined ? new Float32Array() : openFrames(cache, levels)!.read().data;
+}
+
+/** The levels of each channel of each track; none for a recording with fewer than two. */
+export function channelLevelsOf(cache: Cache, { channels }: Prepared): Float32Array[] {
+  if (channels === undefined) return [];
+  const { rows, columns, data } = openFrames(cache, channels)!.read();
+  return columns.map((_, column) => new Float32Array(rows).map((_, row) => data[row * columns.length + column]!));
 }

@@ -1,5 +1,7 @@
 import { createDescriptors, type DescriptorSet, descriptorColumns } from '../../audio/descriptors.js';
-import { createFrames, FRAME_RATE, type Frames, rowOf, SAMPLE_RATE } from '../../core/frames.js';
+import { describeOnPool } from '../../audio/parallel.js';
+import { createFrames, FRAME_RATE, type Frames, rowOf, SAMPLE_RATE, through } from '../../core/frames.js';
+import type { Pool } from '../../core/tasks.js';
 
 export type Samples = AsyncIterable<Float32Array> | Iterable<Float32Array>;
 
@@ -7,19 +9,19 @@ export type Samples = AsyncIterable<Float32Array> | Iterable<Float32Array>;
  * A row of descriptors for every whole 10 ms of sound. The last few frames have no complete window, and repeat the
  * row before them; sound shorter than one window gives invalid rows.
  */
-export async function* voiceFrames(samples: Samples, set: DescriptorSet): AsyncGenerator<Frames> {
-  const descriptors = createDescriptors(set);
+export async function* voiceFrames(samples: Samples, set: DescriptorSet, pool?: Pool): AsyncGenerator<Frames> {
   let heard = 0;
-  let last: Frames | undefined;
-  const remember = (block: Frames): Frames => {
-    if (block.rows > 0) last = block;
-    return block;
-  };
-  for await (const block of samples) {
-    heard += block.length;
-    yield remember(descriptors.push(block));
+  async function* counted(): AsyncGenerator<Float32Array> {
+    for await (const block of samples) {
+      heard += block.length;
+      yield block;
+    }
   }
-  yield remember(descriptors.flush());
+  let last: Frames | undefined;
+  for await (const block of pool ? describeOnPool(counted(), set, pool) : through(counted(), createDescriptors(set))) {
+    if (block.rows > 0) last = block;
+    yield block;
+  }
   const done = last ? last.first + last.rows : 0;
   const rows = Math.floor((heard * FRAME_RATE) / SAMPLE_RATE) - done;
   const rest = createFrames(descriptorColumns(set), rows, FRAME_RATE, done);

@@ -12,11 +12,12 @@ import { isSafetensors } from './safetensors.js';
 const MAX_MODEL_BYTES = 1e9;
 
 /** The models that come with the package: one for files, and a forward one for live streams. */
-const BUNDLED = ['bundled', 'bundled-live'];
+export const FILE_MODEL = 'bundled';
+export const LIVE_MODEL = 'bundled-live';
 
 /** The file of a model that is given by path, or by the name of a bundled one. */
 export function modelPath(name: string): string {
-  return BUNDLED.includes(name) ? packagePath('models', `${name}.safetensors`) : name;
+  return name === FILE_MODEL || name === LIVE_MODEL ? packagePath('models', `${name}.safetensors`) : name;
 }
 
 /** Reads and checks a model file, or the model named `bundled` or `bundled-live`. */

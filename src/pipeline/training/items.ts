@@ -1,10 +1,11 @@
 // A corpus's recordings with their measurements: what training and scoring read.
 import { InputError } from '../../core/errors.js';
 import { IGNORE } from '../../core/events.js';
-import { FRAME_RATE, type FrameRange, frameRange, splitRange } from '../../core/frames.js';
+import { FRAME_RATE, type FrameRange, frameRange, PICTURE_RATE, splitRange } from '../../core/frames.js';
 import { type Interval, type Seconds, subtract, union } from '../../core/interval.js';
 import type { Recording, Row } from '../../corpus/corpus.js';
 import { counted, errorAt } from '../../corpus/faults.js';
+import { overruns } from '../../corpus/media-facts.js';
 import { unscoredSpans } from '../../corpus/targets.js';
 import { mapInOrder } from '../batch/in-order.js';
 import type { Cache } from '../cache/cache.js';
@@ -29,16 +30,16 @@ export interface FrameItem extends Item {
   readonly turns: readonly Turn[];
 }
 
-/** Codecs disagree about a file's length by about this much. */
-const OVERHANG: Seconds = 0.1;
 /** A network reads this far into ignored time, so that scored frames keep their context. */
 const CONTEXT: Seconds = 1;
 const SHOWN_FAILURES = 10;
 
 function checkRecording(manifest: string, { rows, file }: Recording, prepared: Prepared, needs: Needs): void {
   if (needs.voice && !prepared.voice) throw new InputError(`${file}: has no sound, which audio features need.`);
-  const length = prepared.rows / FRAME_RATE;
-  const late = rows.find((row) => row.label !== IGNORE && row.label !== '' && row.end > length + OVERHANG);
+  const length = Math.max(prepared.rows / FRAME_RATE, (prepared.tracked?.frames ?? 0) / PICTURE_RATE);
+  const late = rows.find(
+    (row) => row.label !== IGNORE && row.end > row.start && overruns(row, length + 1 / FRAME_RATE),
+  );
   if (!late) return;
   const fault = `the label from ${late.start} to ${late.end} s ends after ${file}, which lasts ${length} s`;
   throw errorAt(manifest, late.line, `${fault}. "vocalburst corpus check" lists all such faults.`);

@@ -1,0 +1,55 @@
+// Runs a model over the sounds and faces of one call.
+import { createEventDecoder } from '../../classify/decoding/decoder.js';
+import type { VocalEvent } from '../../core/events.js';
+import { FRAME_RATE, splitRange } from '../../core/frames.js';
+import { Applier } from '../applying/posteriors.js';
+import { cachedFrames, openFrames, type StoredFrames } from '../cache/frames.js';
+import { buildId } from '../cache/values.js';
+import { castRecording } from '../features/casting.js';
+import { measureRecording, type Needs, type Prepared, type Source } from '../features/prepare.js';
+import type { Model } from '../model/model.js';
+import type { Workspace } from '../workspace.js';
+import type { Voice } from './detection.js';
+
+export interface Detector {
+  readonly model: Model;
+  /** Stands for the model's content. */
+  readonly modelKey: string;
+  readonly sensitivity?: number;
+}
+
+export interface Heard extends Voice {
+  readonly events: readonly VocalEvent[];
+}
+
+const BLOCK = 60 * FRAME_RATE;
+
+export class Listener {
+  constructor(
+    private readonly detector: Detector,
+    private readonly workspace: Workspace,
+  ) {}
+
+  async prepare(source: Source, needs: Needs): Promise<Prepared> {
+    return (await measureRecording(this.workspace, source, needs, [[]]))[0]!;
+  }
+
+  /** Reads `face` throughout if it is given, and otherwise whichever face moves with the sound. */
+  async hear(prepared: Prepared, face?: string): Promise<Heard> {
+    const { cache } = this.workspace;
+    const { model, modelKey } = this.detector;
+    const { source, voice, levels, tracked } = prepared;
+    const turns = await castRecording(cache, prepared, face);
+    const key = cache.key('posteriors', buildId(), modelKey, voice, levels, tracked?.keys, turns);
+    const posteriors = await cachedFrames(cache, key, () => new Applier(cache, model).posteriors(prepared, turns));
+    const stored = levels === undefined ? undefined : openFrames(cache, levels);
+    return { source, levels: stored, posteriors, events: this.decode(posteriors) };
+  }
+
+  private decode(posteriors: StoredFrames): VocalEvent[] {
+    const { model, sensitivity } = this.detector;
+    const decoder = createEventDecoder(model.decoder, { sensitivity });
+    const blocks = splitRange({ from: 0, to: posteriors.rows }, BLOCK);
+    return [...blocks.flatMap((range) => decoder.push(posteriors.read(range))), ...decoder.flush()];
+  }
+}
