@@ -62,7 +62,8 @@ export async function detect(options: DetectOptions): Promise<DetectResult[]> {
   const own = { model: path.optional(), sensitivity, audioOnly: flag, out: path.optional(), formats: formatNames };
   checkOptions('detect', options, {
     ...BATCH_CHECKS,
-    ...own, ...PEOPLE_CHECKS,
+    ...own,
+    ...PEOPLE_CHECKS,
     eaf: path.optional(),
     posteriors: flag,
     onResult: callback,
