@@ -1,4 +1,4 @@
-"""Times PyTorch's training on one thread. Reads a JSON list of jobs and prints the least CPU seconds of each epoch.
+"""Times PyTorch's training on one thread. Reads a job as JSON and prints the least CPU seconds of an epoch.
 
 A job has `inputs`, `layers`, `classes`, `cell`, `bidirectional`, `optimiser`, `batch`, `runs` and the `lengths` of its
 utterances. They are sorted by length and padded in chunks, which is several times faster than packed sequences.
@@ -106,4 +106,4 @@ def epoch_seconds(job):
 
 torch.set_num_threads(1)
 torch.set_flush_denormal(True)
-print(json.dumps([epoch_seconds(job) for job in json.load(sys.stdin)]))
+print(epoch_seconds(json.load(sys.stdin)))

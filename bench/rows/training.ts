@@ -97,7 +97,7 @@ function ourSeconds({
 function theirSeconds(job: Job, python: string): number {
   const script = join(import.meta.dirname, '..', 'peers', 'training.py');
   const env = { ...process.env, OMP_NUM_THREADS: '1', PYTHONWARNINGS: 'ignore' };
-  return JSON.parse(execFileSync(python, [script], { input: JSON.stringify([job]), encoding: 'utf8', env }))[0];
+  return JSON.parse(execFileSync(python, [script], { input: JSON.stringify(job), encoding: 'utf8', env }));
 }
 
 export async function measure(): Promise<Row[]> {

@@ -3,6 +3,12 @@ export const CACHE_LINE = 64;
 /** Bytes below this address hold a kernel module's constants. */
 const RESERVED = PAGE;
 
+/** WebAssembly's addresses have 32 bits. */
+const LIMIT = 2 ** 32;
+
+/** More was asked of a heap than it can ever hold. */
+export class HeapFullError extends RangeError {}
+
 /**
  * The memory of one kernel instance, handed out like a stack. Kernels take byte addresses. Growth detaches views, so
  * keep addresses and take a view after the last `allocate`.
@@ -23,6 +29,7 @@ export class Heap {
   reserve(bytes: number): number {
     const address = this.top;
     const end = address + Math.ceil(bytes / CACHE_LINE) * CACHE_LINE;
+    if (end + CACHE_LINE > LIMIT) throw new HeapFullError('a kernel needs more than its 4 GiB of memory');
     // The spare line lets a vector load run past the last array.
     const missing = end + CACHE_LINE - this.memory.buffer.byteLength;
     if (missing > 0) this.memory.grow(Math.ceil(missing / PAGE));

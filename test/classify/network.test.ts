@@ -101,6 +101,13 @@ describe('a network', () => {
     expect([Math.min(...reaches), Math.max(...reaches)]).toEqual([5, lookAhead(network)]);
   });
 
+  it('refuses a sequence that its memory cannot hold', () => {
+    const network = create({ layers: [], convolutions: [{ channels: 1, width: 64 }] }, 512, 2);
+    expect(() => logitsOf(network, { rows: 33_000, input: new Float32Array(33_000 * 512) })).toThrow(
+      'shorter utterances',
+    );
+  });
+
   it('gives garbage what the likeliest sigmoid leaves', () => {
     const p = posteriors(create({ output: 'sigmoid' }, 2, 3), Float32Array.of(Math.log(3), 0));
     expect(largestDifference(p, [0.25, 0.75, 0.5])).toBeLessThan(1e-6);
@@ -177,6 +184,18 @@ describe('the runner', () => {
         [0, [1]],
       ],
     });
+  });
+
+  it('gives chunks the context that far-reaching convolutions need', () => {
+    const convolutions = [
+      { channels: 4, stride: 8 },
+      { channels: 4, dilation: 100 },
+    ];
+    const [network, sequence] = [
+      randomNetwork({ layers: [2], bidirectional: true, convolutions }),
+      randomSequence(9000),
+    ];
+    expect(largestDifference(stream(network, sequence, [9000]).data, logitsOf(network, sequence))).toBeLessThan(1e-5);
   });
 
   it.each(['BLSTM', 'bidirectional smoothing'])('matches a whole pass from overlapping chunks: %s', (name) => {

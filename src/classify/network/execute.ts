@@ -20,8 +20,6 @@ interface Context {
   readonly memory?: Memory;
 }
 
-const SEEDS = 2 ** 31;
-
 function runDense({ pass }: Context, layer: Dense, input: Signal): Signal {
   const { blocks, elementwise } = pass;
   const { inputs, outputs, positions, step, activation } = layer;
@@ -114,9 +112,10 @@ function runColumns({ pass: { blocks } }: Context, from: number, count: number, 
   return { block: columnsOf(input.block, from, count), packing: input.packing, back: input.back && back };
 }
 
-function runDropout({ pass: { blocks, elementwise, learning } }: Context, input: Signal): Signal {
+function runDropout({ pass }: Context, input: Signal): Signal {
+  const { blocks, elementwise, learning } = pass;
   if (!learning?.dropout) return input;
-  const seed = learning.random.integer(SEEDS);
+  const seed = pass.nextSeed();
   const masked = (source: Block): Block => {
     const block = blocks.reserve(source.rows, source.columns);
     elementwise.dropout(block, source, learning.dropout, seed);
@@ -216,7 +215,7 @@ function loadInputs(pass: Pass, sequences: readonly InputSequence[], packing: Pa
         blocks.copy(place, rowsOf(source, step, place.rows));
     });
   }
-  if (learning?.inputNoise) elementwise.addNoise(block, learning.inputNoise, learning.random.integer(SEEDS));
+  if (learning?.inputNoise) elementwise.addNoise(block, learning.inputNoise, pass.nextSeed());
   return { block, packing };
 }
 

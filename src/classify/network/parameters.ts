@@ -65,6 +65,11 @@ export function totalSize(parameters: readonly Parameter[]): number {
   return last ? last.offset + last.size : 0;
 }
 
+/** A view of one tensor in a vector that has a value for every weight. */
+export function partOf(vector: Float32Array, { offset, size }: Parameter): Float32Array {
+  return vector.subarray(offset, offset + size);
+}
+
 /** All of a network's weights in one vector. */
 export function flatten(network: Network): Float32Array {
   const parameters = parametersOf(network);

@@ -1,7 +1,8 @@
-import type { Random } from '../../core/random.js';
+import { InputError } from '../../core/errors.js';
 import { type Block, Blocks, COLUMN_STEP, columnsOf } from '../../kernels/blocks.js';
 import { type Cells, loadCells } from '../../kernels/cells.js';
 import { Elementwise } from '../../kernels/elementwise.js';
+import { HeapFullError } from '../../kernels/heap.js';
 import { type Dense, type Layer, layersOf, type Recurrent } from './layers.js';
 import type { Packing } from './packing.js';
 import { type Parameter, parametersOf, type Role } from './parameters.js';
@@ -28,7 +29,7 @@ export interface Learning {
   readonly dropout: number;
   readonly inputNoise: number;
   readonly frozenLayers: number;
-  readonly random: Random;
+  readonly seed: number;
 }
 
 /** What a stream keeps from one pass to the next. */
@@ -50,6 +51,9 @@ interface Packed {
   readonly weights: Block;
   readonly gradient: Block | undefined;
 }
+
+/** 2^32 over the golden ratio, whose multiples spread evenly. */
+const GOLDEN_STEP = 0x9e3779b9;
 
 let threadKernels: Kernels | undefined;
 
@@ -75,6 +79,7 @@ export class Pass implements Kernels {
   private readonly packed = new Map<string, Packed>();
   /** The address of the vector of all weights, and in the end of their gradients. */
   private readonly vector: number;
+  private draws = 0;
 
   private constructor(
     kernels: Kernels,
@@ -97,7 +102,12 @@ export class Pass implements Kernels {
   static run<Result>(plan: Plan, learning: Learning | undefined, work: (pass: Pass) => Result): Result {
     threadKernels ??= loadKernels();
     const kernels = threadKernels;
-    return kernels.blocks.heap.scoped(() => work(new Pass(kernels, plan, learning)));
+    try {
+      return kernels.blocks.heap.scoped(() => work(new Pass(kernels, plan, learning)));
+    } catch (error) {
+      if (!(error instanceof HeapFullError)) throw error;
+      throw new InputError('the network needs over 4 GiB for one batch: use shorter utterances or narrower layers');
+    }
   }
 
   weights(layer: Dense | Recurrent, role: Role): Block {
@@ -111,6 +121,11 @@ export class Pass implements Kernels {
 
   trains(layer: Dense | Recurrent): boolean {
     return this.packed.get(`${layer.name}.weight`)!.gradient !== undefined;
+  }
+
+  /** A seed for the next mask or noise. The kernels hash a count from it, so these need only lie far apart. */
+  nextSeed(): number {
+    return (this.learning?.seed ?? 0) + GOLDEN_STEP * this.draws++;
   }
 
   /** All gradients in the order of the weights; zeros for frozen layers. */

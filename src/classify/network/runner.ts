@@ -5,7 +5,7 @@ import type { Layer } from './layers.js';
 import { flatten } from './parameters.js';
 import { Pass, type Plan, planOf } from './pass.js';
 import { predictPlanned } from './predict.js';
-import { type Network, outputCount, strideOf } from './spec.js';
+import { type Network, outputCount, reachOf, strideOf } from './spec.js';
 
 /** The frames that a forward network reads in one pass: few enough to stay in cache. */
 const PIECE = 512;
@@ -97,7 +97,10 @@ class ForwardRunner extends Runner {
 /** Scores chunks at fixed places, each with enough context for the cells to forget where it was cut. */
 class ChunkRunner extends Runner {
   private readonly size = roundUp(CHUNK.frames, this.stride);
-  private readonly margin = roundUp(CHUNK.margin, this.stride);
+  private readonly margin = roundUp(
+    CHUNK.margin + Math.max(reachOf(this.plan.spec), this.plan.spec.delay),
+    this.stride,
+  );
 
   protected score(end: boolean): Float32Array[] {
     const { size, margin } = this;

@@ -77,7 +77,19 @@ export function outputCount({ spec, classes }: Pick<Architecture, 'spec' | 'clas
   return spec.output === 'sigmoid' ? classes - 1 : classes;
 }
 
+function convolutionsOf(spec: NetworkSpec): NetworkSpec['convolutions'] {
+  return [...(spec.bands?.layers ?? []), ...spec.convolutions];
+}
+
+/** How many input frames the convolutions reach back. */
+export function reachOf(spec: NetworkSpec): number {
+  return convolutionsOf(spec).reduceRight(
+    (above, { width, dilation, stride }) => above * stride + (width - 1) * dilation,
+    0,
+  );
+}
+
 /** The input frames in one step of the recurrent layers. */
 export function strideOf(spec: NetworkSpec): number {
-  return [...(spec.bands?.layers ?? []), ...spec.convolutions].reduce((product, layer) => product * layer.stride, 1);
+  return convolutionsOf(spec).reduce((product, layer) => product * layer.stride, 1);
 }

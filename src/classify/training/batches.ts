@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Random } from '../../core/random.js';
 import type { Pool } from '../../core/tasks.js';
+import { combine } from '../../kernels/vectors.js';
 import { type Gradient, gradientTask, type Shard, shardGradient } from './gradient.js';
 import type { Training } from './options.js';
 import { type Sequence, type SequenceSet, shardsOf } from './sequences.js';
@@ -33,9 +34,8 @@ function dispatch(pool: Pool, shard: Shard): Promise<Gradient> {
 
 function plus(total: Gradient | undefined, term: Gradient): Gradient {
   if (!total) return term;
-  const { values } = total;
-  for (let i = 0; i < values.length; i++) values[i]! += term.values[i]!;
-  return { loss: total.loss + term.loss, weight: total.weight + term.weight, values };
+  combine(total.values, 1, term.values, 1);
+  return { loss: total.loss + term.loss, weight: total.weight + term.weight, values: total.values };
 }
 
 /** The gradient of each batch of an epoch. Each is taken at `model.values` as they are when it is asked for. */

@@ -1,4 +1,3 @@
-import { Random } from '../../core/random.js';
 import type { Task } from '../../core/tasks.js';
 import { runBatch } from '../network/execute.js';
 import { Pass, planOf } from '../network/pass.js';
@@ -27,7 +26,7 @@ export interface Gradient {
 /** The loss of a shard and its gradient, by backpropagation through the whole of each sequence. */
 export function shardGradient({ architecture, values, options, sequences, seed }: Shard): Gradient {
   const sorted = sequences.toSorted((a, b) => b.rows - a.rows);
-  return Pass.run(planOf(architecture, values), { ...options, random: new Random(seed) }, (pass) => {
+  return Pass.run(planOf(architecture, values), { ...options, seed }, (pass) => {
     const { block, packing, back } = runBatch(pass, sorted);
     const logits = pass.blocks.heap.floats(block.address, (block.rows * block.stride) / 4);
     const score = scoreBatch(architecture, sorted, { values: logits, step: block.stride / 4, packing }, options);

@@ -1,4 +1,5 @@
-import type { Parameter } from '../network/parameters.js';
+import { adamStep } from '../../kernels/vectors.js';
+import { type Parameter, partOf } from '../network/parameters.js';
 import type { Training } from './options.js';
 
 /** The vectors that an update changes. */
@@ -28,27 +29,19 @@ const ADAM = { first: 0.9, second: 0.999, epsilon: 1e-8 };
 const RPROP = { grow: 1.2, shrink: 0.5, least: 1e-6, most: 1 };
 
 /** Kingma and Ba's Adam, with Loshchilov and Hutter's decoupled weight decay. */
-const adam: Optimiser = (
-  { weights, direction, scale },
-  gradient,
-  { offset, size, role },
-  training,
-  { update, updates },
-) => {
+const adam: Optimiser = ({ weights, direction, scale }, gradient, parameter, training, { update, updates }) => {
   const { first, second, epsilon } = ADAM;
   const rate =
     training.rate * (training.schedule === 'cosine' ? (1 + Math.cos((Math.PI * (update - 1)) / updates)) / 2 : 1);
-  const kept = role === 'bias' ? 1 : 1 - rate * training.weightDecay;
   const unbias = Math.sqrt(1 - second ** update);
-  const step = (rate * unbias) / (1 - first ** update);
-  for (let i = offset; i < offset + size; i++) {
-    const slope = gradient[i]!;
-    const mean = first * direction[i]! + (1 - first) * slope;
-    const square = second * scale[i]! + (1 - second) * slope * slope;
-    direction[i] = mean;
-    scale[i] = square;
-    weights[i] = kept * weights[i]! - (step * mean) / (Math.sqrt(square) + epsilon * unbias);
-  }
+  const part = (vector: Float32Array): Float32Array => partOf(vector, parameter);
+  adamStep([part(weights), part(direction), part(scale)], part(gradient), {
+    meanShare: 1 - first,
+    squareShare: 1 - second,
+    step: (rate * unbias) / (1 - first ** update),
+    epsilon: epsilon * unbias,
+    kept: parameter.role === 'bias' ? 1 : 1 - rate * training.weightDecay,
+  });
 };
 
 /** Igel and Hüsken's iRprop-: a weight whose gradient changes sign shortens its step and rests for one update. */

@@ -1,5 +1,6 @@
 import { InputError, UsageError } from '../../core/errors.js';
-import { flatten, type Parameter, parametersOf, unflatten } from '../network/parameters.js';
+import { combine, norm } from '../../kernels/vectors.js';
+import { flatten, type Parameter, parametersOf, partOf, unflatten } from '../network/parameters.js';
 import type { Architecture, Network } from '../network/spec.js';
 import { batchGradients, batchSize, type EpochOptions } from './batches.js';
 import {
@@ -56,12 +57,9 @@ function trainedParameters(architecture: Architecture, frozenLayers: number): Pa
 
 /** Turns a summed gradient into the clipped mean, in place, and returns the norm before clipping. */
 function normalise({ values, weight }: Gradient, clip: number = Number.POSITIVE_INFINITY): number {
-  let squares = 0;
-  for (let i = 0; i < values.length; i++) squares += values[i]! * values[i]!;
-  const norm = Math.sqrt(squares) / weight;
-  const scale = Math.min(1, clip / norm) / weight;
-  for (let i = 0; i < values.length; i++) values[i]! *= scale;
-  return norm;
+  const length = norm(values) / weight;
+  combine(values, Math.min(1, clip / length) / weight, values, 0);
+  return length;
 }
 
 function update(run: Run, gradient: Gradient): void {
@@ -78,7 +76,8 @@ function update(run: Run, gradient: Gradient): void {
   // Early updates count for more, so that the average holds nothing of the untrained weights.
   const share = (1 - training.averaging) / (1 - training.averaging ** clock.update);
   const { average, weights } = vectors;
-  for (let i = 0; i < average.length; i++) average[i]! += share * (weights[i]! - average[i]!);
+  for (const parameter of run.trained)
+    combine(partOf(average, parameter), 1 - share, partOf(weights, parameter), share);
 }
 
 /** One pass over the data. Returns its mean loss. */
@@ -94,7 +93,7 @@ async function trainEpoch(run: Run, epoch: number, options: EpochOptions): Promi
   if (weight === 0) throw new InputError('no frame is left to train on: label some time that is not marked ignore');
   const limit = DIVERGED * Math.max(chanceLoss(model.architecture), progress.firstLoss);
   // Rprop's steps are bounded, and it recovers from the spikes that it makes.
-  if ((training.optimiser === 'adam' && loss / weight > limit) || !vectors.weights.every(Number.isFinite))
+  if ((training.optimiser === 'adam' && loss / weight > limit) || !Number.isFinite(norm(vectors.weights)))
     throw diverged(run);
   return loss / weight;
 }
