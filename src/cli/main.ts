@@ -17,7 +17,7 @@ const WRONG_USAGE = 2;
 /** How long a command may take to tidy up after Ctrl-C. */
 const GRACE_MS = 2000;
 
-function createProgram(): Command {
+export function createProgram(): Command {
   const program = new Command('vocalburst')
     .description('Finds laughter, fillers and consent in recorded conversations, from voice and face.')
     .version(packageVersion)

@@ -1,0 +1,54 @@
+// What every command does alike: help, exit status, and the use of standard output.
+import { spawnSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { createProgram } from '../../src/cli/main.js';
+import { packagePath } from '../../src/core/package.js';
+import { scratchFolder } from '../support/files.js';
+import { talk, wav } from '../support/talk.js';
+
+const folder = scratchFolder();
+const options = { cwd: folder, encoding: 'utf8', env: { ...process.env, VOCALBURST_CACHE: join(folder, 'cache') } };
+const CLI = packagePath('dist/cli.js');
+const run = (...args) => spawnSync(process.execPath, [CLI, ...args], options);
+writeFileSync(join(folder, 'talk.wav'), wav(talk(0).samples));
+
+const everyCommand = (command) => [command, ...command.commands.flatMap(everyCommand)];
+
+test.each(everyCommand(createProgram()).map((command) => [command.name(), command]))('the help of %s has an example', (_, command) => {
+  let help = '';
+  const writeOut = (text) => {
+ help += text;
+};
+  command.configureOutput({ writeOut }).outputHelp();
+  expect(help).toMatch(/Examples?:\n.*vocalburst /);
+});
+
+test.each([
+  [['detect', 'talk.wav', '--sensitivty', '1'], 'Did you mean --sensitivity?'],
+  [['recipe', 'sewa', '--set', 'training.patiense=3'], 'Did you mean "patience"?'],
+  [['extract', 'talk.wav', '--features', 'shpe'], 'Did you mean "shape"?'],
+])('wrong usage, %j, has status 2 and a suggestion', (args, suggestion) => {
+  expect(run(...args)).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining(suggestion) });
+});
+
+test('an input that fails has status 1 and one line', () => {
+  expect(run('extract', 'absent.wav', '--features', 'audio')).toMatchObject({
+    status: 1,
+    stdout: '',
+    stderr: expect.stringMatching(/^error: absent\.wav: [^\n]+\n$/),
+  });
+});
+
+test('a printed recipe can be saved and used again', () => {
+  const { stdout } = run('recipe', 'sewa', '--set', 'network.cell=gru');
+  writeFileSync(join(folder, 'mine.json'), stdout);
+  expect(JSON.parse(stdout).network.cell).toBe('gru');
+  expect(run('recipe', 'mine.json').stdout).toBe(stdout);
+});
+
+test('a reader that stops early ends the command quietly', () => {
+  const pipe = 'set -o pipefail; "$0" "$1" extract talk.wav --features compare | head -c 4';
+  expect(spawnSync('bash', ['-c', pipe, process.execPath, CLI], options)).toMatchObject({ status: 0, stdout: 'time', stderr: '' });
+});
