@@ -106,4 +106,5 @@ def epoch_seconds(job):
 
 torch.set_num_threads(1)
 torch.set_flush_denormal(True)
-print(epoch_seconds(json.load(sys.stdin)))
+if __name__ == "__main__":
+    print(epoch_seconds(json.load(sys.stdin)))

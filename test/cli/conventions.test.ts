@@ -16,14 +16,17 @@ writeFileSync(join(folder, 'talk.wav'), wav(talk(0).samples));
 
 const everyCommand = (command) => [command, ...command.commands.flatMap(everyCommand)];
 
-test.each(everyCommand(createProgram()).map((command) => [command.name(), command]))('the help of %s has an example', (_, command) => {
-  let help = '';
-  const writeOut = (text) => {
- help += text;
-};
-  command.configureOutput({ writeOut }).outputHelp();
-  expect(help).toMatch(/Examples?:\n.*vocalburst /);
-});
+test.each(everyCommand(createProgram()).map((command) => [command.name(), command]))(
+  'the help of %s has an example',
+  (_, command) => {
+    let help = '';
+    const writeOut = (text) => {
+      help += text;
+    };
+    command.configureOutput({ writeOut }).outputHelp();
+    expect(help).toMatch(/Examples?:\n.*vocalburst /);
+  },
+);
 
 test.each([
   [['detect', 'talk.wav', '--sensitivty', '1'], 'Did you mean --sensitivity?'],
@@ -50,5 +53,9 @@ test('a printed recipe can be saved and used again', () => {
 
 test('a reader that stops early ends the command quietly', () => {
   const pipe = 'set -o pipefail; "$0" "$1" extract talk.wav --features compare | head -c 4';
-  expect(spawnSync('bash', ['-c', pipe, process.execPath, CLI], options)).toMatchObject({ status: 0, stdout: 'time', stderr: '' });
+  expect(spawnSync('bash', ['-c', pipe, process.execPath, CLI], options)).toMatchObject({
+    status: 0,
+    stdout: 'time',
+    stderr: '',
+  });
 });

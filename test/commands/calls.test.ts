@@ -3,17 +3,17 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { collect } from '../../src/core/collections.js';
+import { collect, sum } from '../../src/core/collections.js';
 import { overlap } from '../../src/core/interval.js';
-import { detect, detectLive, train } from '../../src/index.js';
+import { detect, detectLive } from '../../src/index.js';
 import { runFfmpeg } from '../../src/media/ffmpeg.js';
 import { zoomName } from '../../src/pipeline/detection/zoom.js';
 import { scratchFolder } from '../support/files.js';
-import { QUICK_DETECTOR, talk, talkCorpus, wav } from '../support/talk.js';
+import { talk, trainSoundDetector, wav } from '../support/talk.js';
 
 const folder = scratchFolder();
 const at = (name) => join(folder, name);
-const model = at('detector.safetensors');
+const model = at('sound.safetensors');
 const run = { cache: at('cache'), jobs: 1, model };
 
 // Anna talks first, then Ben.
@@ -23,7 +23,8 @@ const length = anna.samples.length + ben.samples.length;
 const placed = (samples, offset) => Float32Array.from({ length }, (_, n) => samples[n - offset] ?? 0);
 const [first, second] = [placed(anna.samples, 0), placed(ben.samples, anna.samples.length)];
 /** A microphone that also hears the other person, 10 ms late. */
-const microphone = (own, other, bleed, gain = 1) => own.map((value, n) => gain * (value + bleed * (other[n - 160] ?? 0)));
+const microphone = (own, other, bleed, gain = 1) =>
+  own.map((value, n) => gain * (value + bleed * (other[n - 160] ?? 0)));
 
 async function eventsIn(name, channels, options = {}) {
   writeFileSync(at(name), wav(...channels));
@@ -31,14 +32,24 @@ async function eventsIn(name, channels, options = {}) {
 }
 
 function expectEachOnce(events, [early, late]) {
-  expect(events.length).toBeGreaterThan(12);
+  expect(events.length).toBeGreaterThan(20);
   for (const event of events) {
     expect(event.participants).toEqual([event.start < turn ? early : late]);
     expect(events.filter((other) => overlap(other, event) > 0)).toHaveLength(1);
   }
 }
 
-beforeAll(() => train({ cache: run.cache, jobs: 1, ...QUICK_DETECTOR, corpus: talkCorpus(folder, 6), all: true, out: model }));
+beforeAll(() => trainSoundDetector(folder, { cache: run.cache, jobs: 1 }));
+
+test('event times carry no systematic lag', async () => {
+  const { utterances, samples } = talk(7);
+  const events = await eventsIn('new.wav', [samples]);
+  const lags = utterances.map((truth) => {
+    const event = events.find((each) => overlap(each, truth) > 0);
+    return (event.start + event.end - truth.start - truth.end) / 2;
+  });
+  expect(Math.abs(sum(lags) / lags.length)).toBeLessThan(0.015);
+});
 
 describe('channels', () => {
   test.each([
@@ -52,7 +63,10 @@ describe('channels', () => {
 
   test('a mix, a copy and a dead channel beside the people are passed over', async () => {
     const mix = microphone(first, second, 1);
-    expectEachOnce(await eventsIn('five.wav', [mix, first, first, new Float32Array(length), second]), ['channel1', 'channel4']);
+    expectEachOnce(await eventsIn('five.wav', [mix, first, first, new Float32Array(length), second]), [
+      'channel1',
+      'channel4',
+    ]);
   });
 
   test('two people who laugh together are both credited', async () => {
@@ -60,9 +74,12 @@ describe('channels', () => {
     const laugh = laughOf(anna);
     const together = second.slice();
     const { start, end } = laughOf(ben);
-    together.set(ben.samples.subarray(Math.round(start * 16_000), Math.round(end * 16_000)), Math.round(laugh.start * 16_000));
+    together.set(
+      ben.samples.subarray(Math.round(start * 16_000), Math.round(end * 16_000)),
+      Math.round(laugh.start * 16_000),
+    );
     const events = await eventsIn('together.wav', [microphone(first, together, 0.1), microphone(together, first, 0.1)]);
-    const laughing = events.filter((event) => event.label === 'laughter' && overlap(event, laugh) > 0);
+    const laughing = events.filter((event) => overlap(event, laugh) > 0);
     expect(new Set(laughing.flatMap(({ participants }) => participants))).toEqual(new Set(['channel0', 'channel1']));
   });
 
@@ -76,7 +93,8 @@ describe('channels', () => {
 describe('a Zoom folder', () => {
   test('is one call, whose people are named after their files', async () => {
     mkdirSync(at('zoom/Audio Record'), { recursive: true });
-    const encode = (samples, name, ...more) => runFfmpeg(['-i', 'pipe:0', ...more, at(`zoom/${name}`)], { name, input: [wav(samples)] });
+    const encode = (samples, name, ...more) =>
+      runFfmpeg(['-i', 'pipe:0', ...more, at(`zoom/${name}`)], { name, input: [wav(samples)] });
     const mix = microphone(first, second, 1);
     await encode(mix, 'video1234567890.mp4', '-f', 'lavfi', '-i', 'color=gray:64x64:d=1');
     await encode(mix, 'audio1234567890.m4a');

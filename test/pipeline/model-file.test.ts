@@ -14,7 +14,15 @@ let bytes: Buffer;
 beforeAll(async () => {
   const out = join(folder, 'model.safetensors');
   const set = { network: { layers: [3] }, training: { epochs: 1 } };
-  await train({ corpus: talkCorpus(folder, 3), recipe: 'avic', features: 'audio', set, out, cache: join(folder, 'cache'), jobs: 1 });
+  await train({
+    corpus: talkCorpus(folder, 3),
+    recipe: 'avic',
+    features: 'audio',
+    set,
+    out,
+    cache: join(folder, 'cache'),
+    jobs: 1,
+  });
   bytes = readFileSync(out);
 });
 
@@ -27,7 +35,9 @@ test('tensors are aligned and fill the file without gaps, as safetensors demands
   const { __metadata__, ...entries } = JSON.parse(bytes.toString('utf8', 8, start));
   const offsets = Object.values(entries).flatMap((entry) => entry.data_offsets);
   expect(start % 8).toBe(0);
-  expect(offsets.filter((_, index) => index % 2 === 0)).toEqual([0, ...offsets.filter((_, index) => index % 2 === 1)].slice(0, -1));
+  expect(offsets.filter((_, index) => index % 2 === 0)).toEqual(
+    [0, ...offsets.filter((_, index) => index % 2 === 1)].slice(0, -1),
+  );
   expect(start + offsets.at(-1)).toBe(bytes.length);
   expect(Object.values(__metadata__).map((value) => typeof value)).toEqual(['string', 'string', 'string', 'string']);
 });

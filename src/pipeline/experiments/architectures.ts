@@ -14,7 +14,7 @@ const ARCHITECTURES: Readonly<Record<string, RecipeChanges['network']>> = {
   GRU: { cell: 'gru', bidirectional: false },
 };
 
-function eachArchitecture(recipe: Recipe): { row: string; recipe: Recipe }[] {
+export function eachArchitecture(recipe: Recipe): { row: string; recipe: Recipe }[] {
   return Object.entries(ARCHITECTURES).map(([row, network]) => ({ row, recipe: resolveRecipe(recipe, { network }) }));
 }
 
