@@ -17,7 +17,7 @@ export const LOOK_SIZE = 24;
 export const SAME_LOOK = 0.6;
 
 const HEAD = { top: -1.1, side: 2.4 };
-const LUMA_GRID = faceGrid(HEAD, LOOK_SIZE);
+const LUMA_GRID = faceGrid(HEAD, LOOK_SIZE, 4);
 const CHROMA_GRID = faceGrid(HEAD, 6);
 const LUMA_BYTES = LOOK_SIZE * LOOK_SIZE;
 /** A step in grey level, from -255 up, compressed so that the face's soft edges count beside the hair's hard ones. */

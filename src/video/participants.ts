@@ -24,6 +24,8 @@ const BRIEF_ABSENCE = 3 * PICTURE_RATE;
 const SIMILAR_LOOK = 1.5;
 /** The share of its frames in which even a quiet listener's face changes. */
 const LIVELY_SHARE = 0.03;
+/** One blink makes this many frames lively. A chance flicker of noise makes fewer. */
+const BLINK_FRAMES = 10;
 
 /** How unlikely it is that a run continues a person: under 1 it does. */
 function mismatch(person: Person, run: Run): number {
@@ -58,7 +60,8 @@ function linkRuns(runs: readonly Run[]): Person[] {
 function takesPart({ runs, frames }: Person, recordingFrames: number): boolean {
   // A still, or a moment of video, cannot tell a person from a portrait.
   if (recordingFrames < 2 * FRAMES_TO_JUDGE) return true;
-  return sum(runs.map((run) => run.lively)) >= LIVELY_SHARE * frames;
+  const needed = Math.max(LIVELY_SHARE * frames, Math.min(BLINK_FRAMES, frames / 10));
+  return sum(runs.map((run) => run.lively)) >= needed;
 }
 
 /** Row by row from the top, and from left to right in each. */

@@ -44,16 +44,17 @@ export function blend(a: FaceRegion, b: FaceRegion, shareOfB: number): FaceRegio
 
 function extend(run: Run | undefined, frame: number, sighting: Sighting, lively: number): Run {
   const { region, look } = sighting;
-  const view = { ...region, frame, facing: sighting.pose.axes[2][2] };
-  const now = { id: sighting.run, to: frame + 1, exit: region };
-  if (!run) return { ...now, from: frame, entry: region, place: region, looks: [look], bestView: view, lively };
+  const facing = sighting.pose.axes[2][2];
   return {
-    ...run,
-    ...now,
-    place: blend(run.place, region, 1 / (frame + 1 - run.from)),
-    looks: (frame - run.from) % LOOK_INTERVAL === 0 ? withLook(run.looks, look) : run.looks,
-    bestView: view.facing > run.bestView.facing ? view : run.bestView,
-    lively: run.lively + lively,
+    id: sighting.run,
+    from: run?.from ?? frame,
+    to: frame + 1,
+    entry: run?.entry ?? region,
+    exit: region,
+    place: run ? blend(run.place, region, 1 / (frame + 1 - run.from)) : region,
+    looks: run && (frame - run.from) % LOOK_INTERVAL !== 0 ? run.looks : withLook(run?.looks ?? [], look),
+    bestView: run && run.bestView.facing >= facing ? run.bestView : { ...region, frame, facing },
+    lively: (run?.lively ?? 0) + lively,
   };
 }
 

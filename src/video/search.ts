@@ -24,8 +24,11 @@ const FACE_SPOTS = 5;
 /** Frames of history against which a change counts as sudden. */
 const RECENT = 8;
 
+/** Frames between searches beside one face, once nobody has come or gone for a while. At first it is a second. */
+const SETTLED_INTERVAL = 3 * PICTURE_RATE;
+
 /** The whole picture, then overlapping tiles in which the small faces of a gallery are large enough to detect. */
-export function searchWindows(width: number, height: number): Window[] {
+function searchWindows(width: number, height: number): Window[] {
   const whole = { x: 0, y: 0, width, height };
   const longer = Math.max(width, height);
   if (longer < 1.5 * SMALLEST_WINDOW) return [whole];
@@ -40,7 +43,6 @@ export function searchWindows(width: number, height: number): Window[] {
 
 interface Watch {
   readonly window: Window;
-  readonly spots: Int32Array;
   /** Changed spots in each of the last frames. */
   readonly recent: number[];
   /** Changed spots in all frames since the window was last searched. */
@@ -50,7 +52,7 @@ interface Watch {
 
 /**
  * Decides where the detector looks for new faces, since one run costs as much as tracking three faces. A window is
- * searched at once when it changes suddenly, as at a cut or when a camera comes on; in turn, about once a second, when
+ * searched at once when it changes suddenly, as at a cut or when a camera comes on; in turn with the others when
  * it changes gradually; and never while nothing changes but the faces already tracked.
  */
 export class FaceSearch {
@@ -62,6 +64,7 @@ export class FaceSearch {
   private readonly levels: Uint8Array;
   private readonly changed: Uint8Array;
   private lastTurn: number | undefined;
+  private faces = { count: 0, since: 0 };
 
   constructor(width: number, height: number) {
     this.step = Math.max(1, Math.round(Math.max(width, height) / SPOTS));
@@ -69,11 +72,7 @@ export class FaceSearch {
     this.rows = Math.floor(height / this.step);
     this.levels = new Uint8Array(this.columns * this.rows);
     this.changed = new Uint8Array(this.levels.length);
-    this.watches = searchWindows(width, height).map((window) => {
-      const spots: number[] = [];
-      this.eachRow(window, (from, to) => spots.push(...indices(to - from).map((i) => from + i)));
-      return { window, spots: Int32Array.from(spots), recent: [], pending: 0, searched: 0 };
-    });
+    this.watches = searchWindows(width, height).map((window) => ({ window, recent: [], pending: 0, searched: 0 }));
   }
 
   /** The windows to search in this picture, given the faces that are tracked in it. Call it for every picture. */
@@ -82,9 +81,8 @@ export class FaceSearch {
     const first = this.lastTurn === undefined;
     this.lastTurn ??= picture.frame;
     const due = first ? this.watches : this.watches.filter((watch) => this.changedSuddenly(watch));
-    // The more faces there are, the smaller the detector's share of the time. With none, it has the time to itself.
-    const interval = tracked.length === 0 ? 4 : PICTURE_RATE / tracked.length;
-    if (due.length === 0 && picture.frame - this.lastTurn >= interval) {
+    if (tracked.length !== this.faces.count) this.faces = { count: tracked.length, since: picture.frame };
+    if (due.length === 0 && picture.frame - this.lastTurn >= this.interval(picture.frame)) {
       due.push(...this.mostOverdue(picture.frame));
       if (due.length > 0) this.lastTurn = picture.frame;
     }
@@ -101,13 +99,22 @@ export class FaceSearch {
     return changed;
   }
 
+  /** Frames between turns. They keep the detector's share of the time the same for any number of faces. */
+  private interval(frame: number): number {
+    const { count, since } = this.faces;
+    const settled = Math.min(SETTLED_INTERVAL, PICTURE_RATE + (frame - since) / 8);
+    return count === 0 ? settled / 6 : settled / count;
+  }
+
   private findChanges({ planes, width }: Picture, tracked: readonly FaceRegion[]): void {
     const { step, columns, rows, levels, changed } = this;
+    changed.fill(0);
     for (let row = 0, spot = 0; row < rows; row++) {
       let at = (row * step + (step >> 1)) * width + (step >> 1);
       for (let column = 0; column < columns; column++, spot++, at += step) {
-        changed[spot] = Math.abs(planes[at]! - levels[spot]!) > CHANGE ? 1 : 0;
-        if (changed[spot]) levels[spot] = planes[at]!;
+        if (Math.abs(planes[at]! - levels[spot]!) <= CHANGE) continue;
+        changed[spot] = 1;
+        levels[spot] = planes[at]!;
       }
     }
     for (const region of tracked) this.eachRow(windowAround(region, 1), (from, to) => changed.fill(0, from, to));
@@ -115,7 +122,10 @@ export class FaceSearch {
 
   private changedSuddenly(watch: Watch): boolean {
     let count = 0;
-    for (let i = 0; i < watch.spots.length; i++) count += this.changed[watch.spots[i]!]!;
+    const { changed } = this;
+    this.eachRow(watch.window, (from, to) => {
+      for (let spot = from; spot < to; spot++) count += changed[spot]!;
+    });
     // The second largest, so that one sudden change does not hide the next.
     const usual = count < FACE_SPOTS ? 0 : (watch.recent.toSorted((a, b) => b - a)[1] ?? count);
     watch.pending += count;
@@ -124,8 +134,8 @@ export class FaceSearch {
   }
 
   private mostOverdue(frame: number): Watch[] {
-    const urgency = ({ pending, searched, spots }: Watch): number =>
-      (frame - searched) * Math.sqrt(pending / spots.length);
+    const urgency = ({ pending, searched, window }: Watch): number =>
+      (frame - searched) * Math.sqrt(pending / (window.width * window.height));
     return this.watches
       .filter(({ pending }) => pending >= FACE_SPOTS)
       .sort((a, b) => urgency(b) - urgency(a))
@@ -136,9 +146,9 @@ export class FaceSearch {
   private eachRow({ x, y, width, height }: Window, visit: (from: number, to: number) => void): void {
     const spotAt = (pixel: number, limit: number): number =>
       Math.max(0, Math.min(limit, Math.round(pixel / this.step)));
-    for (let row = spotAt(y, this.rows); row < spotAt(y + height, this.rows); row++) {
-      visit(row * this.columns + spotAt(x, this.columns), row * this.columns + spotAt(x + width, this.columns));
-    }
+    const { columns, rows } = this;
+    const [left, right, bottom] = [spotAt(x, columns), spotAt(x + width, columns), spotAt(y + height, rows)];
+    for (let row = spotAt(y, rows); row < bottom; row++) visit(row * columns + left, row * columns + right);
   }
 }
 

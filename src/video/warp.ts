@@ -14,6 +14,8 @@ export interface FaceGrid {
   readonly size: number;
   /** The side of one pixel. */
   readonly step: number;
+  /** The most samples a side that a pixel averages. */
+  readonly samples: number;
   /** x, y and depth of each pixel's centre. */
   readonly places: Float32Array;
 }
@@ -25,10 +27,11 @@ export interface FaceMap {
   readonly origin: Vector;
 }
 
-/** More samples a side than this no longer change a pixel's average visibly. */
-const MOST_SAMPLES = 3;
+/** Places are in fixed point, since integer arithmetic is several times quicker here. */
+const FRACTION_BITS = 8;
+const UNIT = 256;
 
-export function faceGrid({ top, side }: FaceArea, size: number): FaceGrid {
+export function faceGrid({ top, side }: FaceArea, size: number, samples = 3): FaceGrid {
   const step = side / size;
   const places = new Float32Array(3 * size * size);
   for (let pixel = 0; pixel < size * size; pixel++) {
@@ -36,7 +39,7 @@ export function faceGrid({ top, side }: FaceArea, size: number): FaceGrid {
     const y = (Math.floor(pixel / size) + 0.5) * step + top;
     places.set([x, y, referenceDepth(x, y)], 3 * pixel);
   }
-  return { size, step, places };
+  return { size, step, samples, places };
 }
 
 /** The map that turns the reference face's surface as the head is turned, so that the result looks at the camera. */
@@ -53,43 +56,49 @@ export function warpPlane(picture: Picture, plane: 0 | 1 | 2, grid: FaceGrid, ma
   const width = Math.ceil(picture.width * zoom);
   const height = Math.ceil(picture.height * zoom);
   const start = plane === 0 ? 0 : picture.width * picture.height + (plane - 1) * width * height;
-  const [xx, xy, xz] = times(map.x, zoom);
-  const [yx, yy, yz] = times(map.y, zoom);
-  const samples = Math.max(1, Math.min(MOST_SAMPLES, Math.round(grid.step * Math.hypot(xy, yy))));
-  const { places } = grid;
-  const { planes } = picture;
-  const sums = new Float32Array(grid.size * grid.size);
+  const [xx, xy, xz] = times(map.x, zoom * UNIT);
+  const [yx, yy, yz] = times(map.y, zoom * UNIT);
+  const samples = Math.max(1, Math.min(grid.samples, Math.round((grid.step * Math.hypot(xy, yy)) / UNIT)));
+  const offsets = new Int32Array(2 * samples * samples);
   for (let sample = 0; sample < samples * samples; sample++) {
     const across = (((sample % samples) + 0.5) / samples - 0.5) * grid.step;
     const down = ((Math.floor(sample / samples) + 0.5) / samples - 0.5) * grid.step;
-    const x0 = map.origin[0] * zoom - 0.5 + xx * across + xy * down;
-    const y0 = map.origin[1] * zoom - 0.5 + yx * across + yy * down;
-    for (let pixel = 0; pixel < sums.length; pixel++) {
-      const u = places[3 * pixel]!;
-      const v = places[3 * pixel + 1]!;
-      const w = places[3 * pixel + 2]!;
-      sums[pixel]! += bilinear(
-        planes,
-        start,
-        width,
-        height,
-        x0 + xx * u + xy * v + xz * w,
-        y0 + yx * u + yy * v + yz * w,
-      );
-    }
+    offsets[2 * sample] = Math.round((map.origin[0] * zoom - 0.5) * UNIT + xx * across + xy * down);
+    offsets[2 * sample + 1] = Math.round((map.origin[1] * zoom - 0.5) * UNIT + yx * across + yy * down);
   }
-  const pixels = new Uint8Array(sums.length);
-  for (let pixel = 0; pixel < sums.length; pixel++) pixels[pixel] = sums[pixel]! / (samples * samples) + 0.5;
+  const { places } = grid;
+  const source = picture.planes.subarray(start);
+  const pixels = new Uint8Array(grid.size * grid.size);
+  const scale = 1 / (samples * UNIT) ** 2;
+  for (let pixel = 0, at = 0; pixel < pixels.length; pixel++, at += 3) {
+    const x = (xx * places[at]! + xy * places[at + 1]! + xz * places[at + 2]!) | 0;
+    const y = (yx * places[at]! + yy * places[at + 1]! + yz * places[at + 2]!) | 0;
+    pixels[pixel] = sumSamples(source, width, height, x, y, offsets) * scale + 0.5;
+  }
   return pixels;
 }
 
-function bilinear(planes: Uint8Array, start: number, width: number, height: number, atX: number, atY: number): number {
-  const x = Math.max(0, Math.min(atX, width - 1.001));
-  const y = Math.max(0, Math.min(atY, height - 1.001));
-  const column = x | 0;
-  const row = y | 0;
-  const at = start + row * width + column;
-  const upper = planes[at]! + (x - column) * (planes[at + 1]! - planes[at]!);
-  const lower = planes[at + width]! + (x - column) * (planes[at + width + 1]! - planes[at + width]!);
-  return upper + (y - row) * (lower - upper);
+/** The sum of the bilinear samples at some offsets from a place, times `UNIT` squared. */
+function sumSamples(
+  source: Uint8Array,
+  width: number,
+  height: number,
+  x: number,
+  y: number,
+  offsets: Int32Array,
+): number {
+  const lastX = (width - 1) * UNIT - 1;
+  const lastY = (height - 1) * UNIT - 1;
+  let total = 0;
+  for (let i = 0; i < offsets.length; i += 2) {
+    const atX = Math.max(0, Math.min((x + offsets[i]!) | 0, lastX));
+    const atY = Math.max(0, Math.min((y + offsets[i + 1]!) | 0, lastY));
+    const at = (atY >> FRACTION_BITS) * width + (atX >> FRACTION_BITS);
+    const across = atX & (UNIT - 1);
+    const upper = (source[at]! << FRACTION_BITS) + Math.imul(across, source[at + 1]! - source[at]!);
+    const lower =
+      (source[at + width]! << FRACTION_BITS) + Math.imul(across, source[at + width + 1]! - source[at + width]!);
+    total = (total + (upper << FRACTION_BITS) + Math.imul(atY & (UNIT - 1), lower - upper)) | 0;
+  }
+  return total;
 }

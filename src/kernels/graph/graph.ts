@@ -57,7 +57,9 @@ export class Graph {
     const values = new Float32Array(rows.length * width * channels);
     for (const [y, address] of rows.entries()) {
       const row = this.heap.floats(this.base + address, width * pitch);
-      values.set(pitch === channels ? row : row.filter((_, i) => i % pitch < channels), y * width * channels);
+      for (let x = 0, to = y * width * channels; x < width; x++) {
+        for (let channel = 0; channel < channels; channel++) values[to++] = row[x * pitch + channel]!;
+      }
     }
     return values;
   }
