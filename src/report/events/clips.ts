@@ -20,8 +20,8 @@ interface Clip extends Interval {
 /** A name that sorts by time and is plain on every system, such as `0007_83.52s_laughter_Anna`. */
 function clipName({ start, label, participants }: VocalEvent, index: number): string {
   const plain = (text: string): string =>
-    [...text.replace(/[^\p{L}\p{M}\p{N}+]+/gu, '-')].slice(0, LONGEST_PART).join('');
-  const parts = [`${index + 1}`.padStart(4, '0'), `${start.toFixed(2)}s`, plain(label), plain(participants.join('+'))];
+    [...(text.match(/[\p{L}\p{M}\p{N}]+/gu) ?? []).join('-')].slice(0, LONGEST_PART).join('');
+  const parts = [`${index + 1}`.padStart(4, '0'), `${start.toFixed(2)}s`, plain(label), plain(participants.join(' '))];
   return parts.filter(Boolean).join('_');
 }
 

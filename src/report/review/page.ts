@@ -40,8 +40,9 @@ const SIDE = html`<aside>
     <button id="add-person">Add a person</button>
     <div id="naming" hidden><small>For the same names in every output, give <code>detect</code>:</small><pre id="options"></pre></div>
   </section>
-</aside>
-<section id="keys" aria-label="Keys"><h2>Keys</h2><dl id="guide"></dl></section>`;
+</aside>`;
+
+const KEYS = html`<section id="keys" aria-label="Keys"><h2>Keys</h2><dl id="guide"></dl></section>`;
 
 const TIMELINE = html`<section id="timeline" aria-label="Timeline">
   <div id="tools">
@@ -59,11 +60,13 @@ const EXPORT = html`<dialog id="export-dialog">
   <p class="muted">Time counts as reviewed once you have played it or marked it, except under an undecided event. There,
     whatever you did not accept or add is taken as no event. All other time is marked <code>ignore</code>.</p>
   <label>The recording's folder, so that the CSV finds it from anywhere <input id="folder" spellcheck="false"></label>
+  <small>To adapt the bundled model to the corpus CSV:</small>
   <pre id="train"></pre>
   <p><button id="save-corpus" class="primary">Corpus CSV</button> <button id="save-textgrid">TextGrid of accepted events</button></p>
   <p class="muted">Edits are kept in this browser. To carry them to another, or to keep a copy:</p>
   <form method="dialog" class="bar">
     <button type="button" id="save-edits">Save edits</button><button type="button" id="load-edits">Load edits…</button>
+    <button type="button" id="forget">Start over</button>
     <span class="gap"></span><button>Close</button>
   </form>
   <input type="file" id="edits-file" accept=".json" hidden>
@@ -75,7 +78,7 @@ function header(title: string, notes: readonly string[]): Html {
     <h1>${title}</h1>
     <span class="gap"></span>
     <span id="progress"></span>
-    <button id="undo">Undo</button><button id="redo">Redo</button><button id="export" class="primary">Export…</button>
+    <button id="toggle-keys">Keys</button><button id="undo">Undo</button><button id="redo">Redo</button><button id="export" class="primary">Export…</button>
   </div>
   ${notes.map((note) => html`<p class="note">${note}</p>`)}
   <p id="notice" class="note" role="status" hidden></p>
@@ -89,7 +92,7 @@ export async function reviewPage(detection: Detection, options: ReviewOptions): 
   const built = (name: string): string => readFileSync(packagePath('dist', 'review', name), 'utf8');
   return page({
     title: `${title} · vocalburst review`,
-    body: html`${header(title, detection.notes)}<main>${PLAYER}${SIDE}</main>${TIMELINE}${EXPORT}${data}`,
+    body: html`${header(title, detection.notes)}<main><div id="work">${PLAYER}${SIDE}${TIMELINE}</div>${KEYS}</main>${EXPORT}${data}`,
     style: built('style.css'),
     script: built('main.js'),
   });

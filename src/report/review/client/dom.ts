@@ -69,3 +69,8 @@ export function onFileChosen(inputId: string, buttonIds: readonly string[], use:
     input.value = '';
   };
 }
+
+/** Elements in a row. */
+export function bar(...children: readonly HTMLElement[]): HTMLElement {
+  return element('div', { className: 'bar' }, ...children);
+}

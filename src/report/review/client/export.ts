@@ -4,6 +4,7 @@ import { shellWord } from '../../../core/shell.js';
 import { textGridText } from '../../../corpus/annotations/textgrid.js';
 import { corpusText } from './corpus.js';
 import { byId, download, notify, onFileChosen } from './dom.js';
+import { NO_EDITS } from './edits.js';
 import { progressText } from './panel.js';
 import type { Player } from './player.js';
 import type { Review } from './review.js';
@@ -35,7 +36,12 @@ export function setUpExport(review: Review, player: Player): void {
   };
   byId('save-corpus').onclick = () => download(`${stem}.csv`, corpusText(review, folder.value));
   byId('save-textgrid').onclick = () => download(`${stem}.TextGrid`, textGridOf(review));
-  byId('save-edits').onclick = () => download(`${stem}.json`, savedText(review.data, review.edits, review.items));
+  byId('save-edits').onclick = () => download(`${stem}.json`, savedText(review));
+  byId('forget').onclick = () => {
+    dialog.close();
+    review.edit(NO_EDITS);
+    notify('All edits of this recording are gone. Undo brings them back until the page is closed.');
+  };
   onFileChosen('edits-file', ['load-edits'], async (file) => {
     dialog.close();
     try {

@@ -33,7 +33,7 @@ function bindingsOf(actions: Actions): Binding[] {
     ['next, previous undecided', { N: () => actions.step(1, 'undecided'), P: () => actions.step(-1, 'undecided') }],
     ['accept, reject', { A: () => actions.judge('accepted'), R: () => actions.judge('rejected') }],
     ['relabel', Object.fromEntries(digits)],
-    ['credit another person', { '↑': () => actions.recredit(-1), '↓': () => actions.recredit(1) }],
+    ['credit another', { '↑': () => actions.recredit(-1), '↓': () => actions.recredit(1) }],
     ['move event, or skip', { '←': () => move(-1), '→': () => move(1) }],
     ['shorten, lengthen', { '⇧←': () => stretch(-1), '⇧→': () => stretch(1) }],
     [
@@ -50,7 +50,8 @@ function bindingsOf(actions: Actions): Binding[] {
     ['play, pause', { Space: () => player.toggle() }],
     ['play the selection', { Enter: () => actions.replay() }],
     ['previous, next event', { J: () => actions.step(-1, 'all'), K: () => actions.step(1, 'all') }],
-    ['zoom', { '+': () => actions.zoom(ZOOM), '-': () => actions.zoom(1 / ZOOM), 0: () => actions.zoom(0) }],
+    ['zoom', { '+': () => actions.zoom(ZOOM), '-': () => actions.zoom(1 / ZOOM) }],
+    ['show all', { 0: () => actions.zoom(0) }],
     ['select nothing', { Esc: () => review.select({ lane: review.selection.lane }) }],
   ];
 }
@@ -73,9 +74,10 @@ export function setUpKeys(actions: Actions): void {
   const bindings = bindingsOf(actions);
   const handlers = new Map(bindings.flatMap(([, keys]) => Object.entries(keys)));
   const pointer = [
-    ['click', 'play an event, or from there'],
-    ['drag', 'move, resize, select time'],
-    ['⌃wheel', 'zoom; ⇧wheel scrolls'],
+    ['click', 'play'],
+    ['drag', 'move or resize an event, or select time'],
+    ['Ctrl wheel', 'zoom'],
+    ['⇧ wheel', 'scroll in time'],
   ];
   byId('guide').append(
     ...bindings.flatMap(([help, keys]) => [
@@ -91,6 +93,7 @@ export function setUpKeys(actions: Actions): void {
     // A key held down must not decide events that nobody has heard.
     if (!event.repeat || !/^([AER]|Space)$/.test(name)) handlers.get(name)!();
   });
+  byId('toggle-keys').onclick = () => byId('keys').toggleAttribute('hidden');
   // A clicked control gives the keys back, so that Space plays instead of pressing it again.
   addEventListener('click', ({ target, detail }) => {
     if (detail > 0)

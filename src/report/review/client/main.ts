@@ -8,6 +8,7 @@ import { setUpPanel } from './panel.js';
 import { Player } from './player.js';
 import { setUpPointer } from './pointer.js';
 import { Review } from './review.js';
+import { setUpRoster } from './roster.js';
 import { keepEdits } from './storage.js';
 import { Timeline } from './timeline.js';
 
@@ -17,6 +18,7 @@ const player = new Player(review);
 const actions = new Actions(review, player, new Timeline(review, player));
 setUpOverlay(review, player);
 setUpPanel(actions);
+setUpRoster(actions);
 setUpPointer(actions);
 setUpKeys(actions);
 setUpExport(review, player);

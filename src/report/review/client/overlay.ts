@@ -15,6 +15,11 @@ interface Sample {
 /** For each face, the samples around the time that was last shown. */
 const unpacked = new Map<Face, { piece: number; samples: Sample[] }>();
 
+function frameShownAt(time: number): number {
+  // A browser rounds its clock, which can leave a picture's own time just before it.
+  return Math.floor(time * PICTURE_RATE + 1e-3);
+}
+
 function samplesAround(face: Face, frame: number, count: number): Sample[] {
   const piece = Math.floor(frame / PIECE_FRAMES);
   if (unpacked.get(face)?.piece !== piece) {
@@ -70,7 +75,7 @@ function drawFaces(review: Review, layout: PagePoints, time: number, current: re
     const face = lane.members.find(({ face }) =>
       face?.visible.some(({ start, end }) => start <= time && time < end),
     )?.face;
-    const points = face && pointsAt(face, Math.floor(time * PICTURE_RATE + 1e-3), layout);
+    const points = face && pointsAt(face, frameShownAt(time), layout);
     if (!points) continue;
     const label = current.find((item) => isInLane(item, lane))?.label;
     const onScreen = points.map((value, index) => margins[index % 2]! + scale * value);
@@ -96,7 +101,12 @@ export function setUpOverlay(review: Review, player: Player): void {
   const redraw = oncePerFrame(draw);
   byId('points-option').hidden = !points;
   toggle.onchange = redraw;
-  player.onTime(draw);
+  let shown = -1;
+  player.onTime(() => {
+    const frame = frameShownAt(player.time);
+    if (frame !== shown || player.video.paused) draw();
+    shown = frame;
+  });
   review.on(['items'], redraw);
   new ResizeObserver(redraw).observe(byId('screen'));
 }

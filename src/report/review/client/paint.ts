@@ -20,6 +20,8 @@ const COLOURS = {
   good: '#2f9e63',
   accent: '#2457c5',
 };
+/** The share of a lane's height, from its foot, that a score of 1 fills. */
+const SCORE_SHARE = 0.36;
 const MARKS = { undecided: '', accepted: '✓ ', rejected: '✕ ' };
 const TICKS = [0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600, 86_400];
 
@@ -42,23 +44,22 @@ function fillSpans(context: Context, view: View, spans: readonly Interval[], top
   }
 }
 
-/** Columns of rectangles, which a canvas draws far faster than a jagged path. */
+/** A waveform over the scores, as columns of rectangles, which a canvas draws far faster than a jagged path. */
 export function paintSound(context: Context, review: Review, view: View, voice: PageVoice, height: number): void {
   const [waveform, ...scores] = curvesOf(voice).map((curve) => curve.heights(view, Math.ceil(view.width)));
   context.fillStyle = COLOURS.wave;
   waveform!.forEach((level, x) => {
-    const size = Math.max(1, level * (height - 12));
-    context.fillRect(x, (height - size) / 2, 1, size);
+    const size = Math.max(1, level * (1 - SCORE_SHARE / 2) * (height - 8));
+    context.fillRect(x, ((1 - SCORE_SHARE / 2) * height - size) / 2, 1, size);
   });
   scores.forEach((heights, index) => {
     context.fillStyle = review.colourOf(review.data.classes[index]!);
-    const yOf = (score: number): number => (height - 3) * (1 - score);
+    context.globalAlpha = 0.6;
     heights.forEach((score, x) => {
-      const next = heights[x + 1] ?? score;
-      if (score + next > 0.03)
-        context.fillRect(x, yOf(Math.max(score, next)), 1, Math.abs(yOf(score) - yOf(next)) + 1.4);
+      if (score > 0) context.fillRect(x, height - 1, 1, -score * SCORE_SHARE * height);
     });
   });
+  context.globalAlpha = 1;
 }
 
 function paintItem(context: Context, view: View, item: Item, colour: string, height: number, selected: boolean): void {
@@ -67,7 +68,7 @@ function paintItem(context: Context, view: View, item: Item, colour: string, hei
   const tint = item.status === 'rejected' ? '#8b95a5' : colour;
   context.fillStyle = context.strokeStyle = tint;
   if (width < 5 && !selected) {
-    context.fillRect(left, 4, width, item.status === 'accepted' ? height - 9 : 16);
+    context.fillRect(left, 4, width, item.status === 'accepted' ? height - 9 : height / 2);
     return;
   }
   context.save();

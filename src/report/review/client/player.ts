@@ -86,7 +86,8 @@ export class Player {
   seek(time: Seconds): void {
     this.store();
     this.stopAt = Number.POSITIVE_INFINITY;
-    this.video.currentTime = Math.max(0, Math.min(time, this.review.whole.end));
+    // Even a seek to the present time would decode again from the last key frame.
+    if (time !== this.time) this.video.currentTime = Math.max(0, Math.min(time, this.review.whole.end));
     this.tick();
   }
 

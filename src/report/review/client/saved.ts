@@ -2,6 +2,7 @@ import * as z from 'zod/mini';
 import { duration, overlap } from '../../../core/interval.js';
 import type { ReviewData } from '../data.js';
 import { type Credited, type Edits, type Item, proposalsOf, withoutSpans } from './edits.js';
+import type { Review } from './review.js';
 
 const HEADER = { format: 'vocalburst-review', version: 1 } as const;
 
@@ -22,15 +23,15 @@ const savedSchema = z.object({
   ),
   reviewed: z.array(z.object(span)),
   names: z.array(z.object({ id: z.string(), name: z.string() })),
-  /** The events that were left open. Another run may not find them, and their time must not then pass as checked. */
-  undecided: z.array(z.object(span)),
+  /** `reviewed` without the open events. Another run may not find those, and their time must not then pass as checked. */
+  settled: z.array(z.object(span)),
 });
 type Saved = z.infer<typeof savedSchema>;
 
 /** Edits as JSON, for the browser's storage or a file. */
-export function savedText(data: ReviewData, edits: Edits, items: readonly Item[]): string {
-  const undecided = items.filter(({ status }) => status === 'undecided').map(({ start, end }) => ({ start, end }));
-  return JSON.stringify({ ...HEADER, recording: data.recording, run: data.run, ...edits, undecided });
+export function savedText({ data, edits, whole, unreviewed }: Review): string {
+  const settled = withoutSpans(whole, edits.reviewed, unreviewed);
+  return JSON.stringify({ ...HEADER, recording: data.recording, run: data.run, ...edits, settled });
 }
 
 /** The edits in a saved text, and whether they were made on another run of `detect`. Throws if they do not fit. */
@@ -66,7 +67,7 @@ function carryOver(data: ReviewData, saved: Saved): Edits {
   const missing = new Set(decided.flatMap(({ participants }) => participants.filter((id) => !known.has(id))));
   return {
     decided,
-    reviewed: withoutSpans({ start: 0, end: data.duration }, saved.reviewed, saved.undecided),
+    reviewed: saved.settled,
     names: [...names, ...[...missing].map((id) => ({ id, name: id }))],
   };
 }

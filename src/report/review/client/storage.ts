@@ -27,7 +27,7 @@ export function keepEdits(review: Review): void {
   const write = (): void => {
     if (!writable || review.edits === stored) return;
     try {
-      localStorage.setItem(key, savedText(review.data, review.edits, review.items));
+      localStorage.setItem(key, savedText(review));
       stored = review.edits;
     } catch {
       notify('This browser cannot keep your edits: its storage is full or turned off. Use Export, then Save edits.');

@@ -3,16 +3,16 @@ import type { PageVoice } from '../data.js';
 import { byId, clearedContext, element, oncePerFrame } from './dom.js';
 import type { Item } from './edits.js';
 import { paintLane, paintRuler, paintSound, RULER } from './paint.js';
-import { portrait } from './panel.js';
 import type { Lane } from './people.js';
 import type { Player } from './player.js';
 import type { Review } from './review.js';
+import { portrait } from './roster.js';
 import { View } from './view.js';
 
 /** Lanes share this much of the window's height, within limits in pixels. Further lanes scroll. */
-const LANES = { share: 0.33, lowest: 52, highest: 130 };
+const LANES = { share: 0.33, lowest: 48, highest: 130 };
 /** A mix is shown faintly behind each person, since it is not theirs alone. */
-const MIX_OPACITY = 0.45;
+const MIX_OPACITY = 0.4;
 
 function headOf(lane: Lane): HTMLElement {
   const ids = lane.members.flatMap(({ face }) => face?.ids ?? []).filter((id) => id !== lane.name);
@@ -47,6 +47,7 @@ export class Timeline {
       oncePerFrame(() => this.drawRuler()),
     );
     addEventListener('resize', () => this.layOut());
+    new ResizeObserver(this.redraw).observe(this.scroller);
     let previous = 0;
     player.onTime(() => {
       const { time } = player;
