@@ -1,5 +1,5 @@
 // What the commands that work through many files share.
-import { z } from 'zod';
+import * as z from 'zod';
 import { UsageError } from '../core/errors.js';
 import type { Shard } from '../pipeline/batch/shard.js';
 import { loadModel } from '../pipeline/model/file.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { checkCorpus } from '../corpus/check.js';
 import type { Fault } from '../corpus/faults.js';
 import { type Statistics, statisticsOf } from '../corpus/statistics.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { messageOf, UsageError } from '../core/errors.js';
 import { corpusOf } from '../corpus/corpus.js';
 import type { Fault } from '../corpus/faults.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { UsageError } from '../core/errors.js';
 import { corpusOf, SPLITS } from '../corpus/corpus.js';
 import { readCorpus, saveManifest } from '../corpus/manifest.js';

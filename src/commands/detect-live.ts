@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { createEventDecoder } from '../classify/decoding/decoder.js';
 import { UsageError } from '../core/errors.js';
 import type { VocalEvent } from '../core/events.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { UsageError } from '../core/errors.js';
 import { SPLITS, type Split } from '../corpus/corpus.js';
 import { readCorpus } from '../corpus/manifest.js';

@@ -1,5 +1,5 @@
 // The commands that train several models on a corpus and give one table.
-import { z } from 'zod';
+import * as z from 'zod';
 import { runAblation } from '../pipeline/experiments/ablation.js';
 import { runComparison, runCrossLingual } from '../pipeline/experiments/architectures.js';
 import { runCrossValidation } from '../pipeline/experiments/cross-validation.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { writeAtomically } from '../pipeline/batch/staging.js';
 import { loadModel } from '../pipeline/model/file.js';
 import { modelToOnnx } from '../pipeline/model/onnx.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { DEFAULT_RECIPE } from '../pipeline/recipes/built-in.js';
 import { resolveRecipe } from '../pipeline/recipes/resolve.js';
 import type { Recipe, RecipeChanges } from '../pipeline/recipes/schema.js';

@@ -1,6 +1,6 @@
 // What the commands that train or score on a corpus share.
 import { isDeepStrictEqual } from 'node:util';
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError, UsageError } from '../core/errors.js';
 import { readCorpus } from '../corpus/manifest.js';
 import type { Shard } from '../pipeline/batch/shard.js';

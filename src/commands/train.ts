@@ -1,5 +1,5 @@
 import { readFile } from 'node:fs/promises';
-import { z } from 'zod';
+import * as z from 'zod';
 import { carveDev, type Partition, partition, withoutSplit } from '../corpus/partition.js';
 import { groundOf, notesOf, type Study } from '../pipeline/experiments/trials.js';
 import { needsOf } from '../pipeline/features/reader.js';

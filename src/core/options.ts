@@ -1,5 +1,5 @@
 import { closest, distance } from 'fastest-levenshtein';
-import { z } from 'zod';
+import * as z from 'zod';
 import { UsageError } from './errors.js';
 
 /** What to say after an unknown word: the known one that it may be a slip for, or else all of them. */

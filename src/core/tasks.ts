@@ -2,7 +2,7 @@ import type { Seconds } from './interval.js';
 
 /** A function that any thread can run. Its input and output must survive `structuredClone`. */
 export interface Task<Input, Output> {
-  /** The module that exports `run` under its own name, as a path below `dist/`. */
+  /** The module that exports `run` under its own name, as a path below `src/`. The build finds it by this key. */
   readonly module: string;
   /** `signal` is given only in the calling thread; a worker is ended instead. */
   readonly run: (input: Input, signal?: AbortSignal) => Output | Promise<Output>;

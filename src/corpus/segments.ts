@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { sum } from '../core/collections.js';
 import { GARBAGE, IGNORE } from '../core/events.js';
 import { FRAME_RATE, frameAt, frameRange, spanOf } from '../core/frames.js';

@@ -1,6 +1,6 @@
 // The shapes of all scores, as results files store them. A score lies from 0 to 1 (kappa and differences from -1), and
 // is null where it is undefined, such as the recall of a class that never occurs.
-import { z } from 'zod';
+import * as z from 'zod';
 import { sum } from '../core/collections.js';
 
 export const score = z.number().nullable();

@@ -1,5 +1,5 @@
 // Chooses a decoder on validation recordings: for each class a search along threshold, shortest event and penalty in turn.
-import { z } from 'zod';
+import * as z from 'zod';
 import { type ClassRule, DEFAULT_RULE, type Decoder, logOdds, pathRule } from '../classify/decoding/decoder.js';
 import { type Decision, ViterbiSearch } from '../classify/decoding/viterbi.js';
 import { argmax, indices, sum } from '../core/collections.js';

@@ -1,6 +1,6 @@
 // The format of results.json. Later releases must open version 1: add optional fields, and never change a meaning.
 import { readFile } from 'node:fs/promises';
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError, messageOf } from '../core/errors.js';
 import {
   agreementScoresSchema,

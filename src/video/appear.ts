@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { indices } from '../core/collections.js';
 import type { Frames } from '../core/frames.js';
 import type { Random } from '../core/random.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { indices } from '../core/collections.js';
 import type { Picture } from '../core/picture.js';
 import { LANDMARKS, offsetOf } from './points.js';

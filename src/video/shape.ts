@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { distinct, indices, sum } from '../core/collections.js';
 import type { Frames } from '../core/frames.js';
 import type { Tensors } from '../core/tensor.js';

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 /** A number within limits, or `[low, high]` to draw it from, evenly and once for each recording. */
 function amount(least: number, most: number): z.ZodType<Amount, Amount> {

@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { VocalEvent } from '../../core/events.js';
 import { type Frames, type Stage, spanOf } from '../../core/frames.js';
 import { type Decision, type PathRule, ViterbiSearch } from './viterbi.js';

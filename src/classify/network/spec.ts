@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import type { Tensors } from '../../core/tensor.js';
 
 const MOST_UNITS = 512;

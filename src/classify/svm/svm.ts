@@ -1,5 +1,5 @@
 // The multi-class SVM: a machine for each pair of classes, and a vote, as in LIBSVM.
-import { z } from 'zod';
+import * as z from 'zod';
 import { argmax, groupBy, indices, sum } from '../../core/collections.js';
 import { InputError } from '../../core/errors.js';
 import type { Tensor, Tensors } from '../../core/tensor.js';

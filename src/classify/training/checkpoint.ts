@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { InputError } from '../../core/errors.js';
 import type { Tensors } from '../../core/tensor.js';
 import type { Vectors } from './optimisers.js';

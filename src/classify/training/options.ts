@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 
 export const trainingSchema = z.strictObject({
   optimiser: z

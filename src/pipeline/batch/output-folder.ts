@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { open } from 'node:fs/promises';
 import { dirname, join, relative, resolve } from 'node:path';
-import { z } from 'zod';
+import * as z from 'zod';
 import { distinct } from '../../core/collections.js';
 import { InputError } from '../../core/errors.js';
 import { digest, hashFile } from '../cache/fingerprint.js';

@@ -1,6 +1,6 @@
 // A model as a safetensors file. Later releases must open version 1: add optional fields, and never change a meaning.
 import { createHash } from 'node:crypto';
-import { z } from 'zod';
+import * as z from 'zod';
 import { decoderSchema } from '../../classify/decoding/decoder.js';
 import { networkSchema } from '../../classify/network/spec.js';
 import { checkNetwork } from '../../classify/network/weights.js';

@@ -1,5 +1,5 @@
 // The safetensors container: a 64-bit length, a JSON header, then the tensors' little-endian bytes without gaps.
-import { z } from 'zod';
+import * as z from 'zod';
 
 export interface StoredTensor {
   readonly shape: readonly number[];

@@ -11,12 +11,13 @@ export interface Request {
   readonly heartbeat?: { readonly beats: Int32Array; readonly every: Seconds };
 }
 
-/** The classes that callers test for, each before its base. Cloning an error would make it a plain `Error`. */
-const CLASSES = [MissingStreamError, InputError, UsageError, RangeError, TypeError, Error];
+/** The classes that callers test for, by name. Cloning an error would make it a plain `Error`. */
+const CLASSES = new Map(Object.entries({ MissingStreamError, InputError, UsageError, RangeError, TypeError }));
 
 interface PackedError {
-  readonly kind: number;
-  readonly fields: object;
+  readonly name: string;
+  readonly message: string;
+  readonly stack?: string;
 }
 
 export type Reply = { readonly output: unknown } | { readonly error: PackedError };
@@ -24,12 +25,9 @@ export type Reply = { readonly output: unknown } | { readonly error: PackedError
 export function packError(thrown: unknown): PackedError {
   const error = thrown instanceof Error ? thrown : new Error(String(thrown));
   const plain = Object.entries(error).filter(([, value]) => typeof value !== 'object' && typeof value !== 'function');
-  return {
-    kind: CLASSES.findIndex((kind) => error instanceof kind),
-    fields: { ...Object.fromEntries(plain), name: error.name, message: error.message, stack: error.stack },
-  };
+  return { ...Object.fromEntries(plain), name: error.name, message: error.message, stack: error.stack };
 }
 
-export function unpackError({ kind, fields }: PackedError): Error {
-  return Object.assign(Object.setPrototypeOf(new Error(), CLASSES[kind]!.prototype), fields);
+export function unpackError(fields: PackedError): Error {
+  return Object.assign(Object.setPrototypeOf(new Error(), (CLASSES.get(fields.name) ?? Error).prototype), fields);
 }

@@ -15,7 +15,7 @@ export interface ClosablePool extends Pool {
 }
 
 function moduleUrl(module: string): string {
-  return pathToFileURL(resolve(packagePath('dist'), module)).href;
+  return pathToFileURL(resolve(packagePath('dist', 'workers'), module)).href;
 }
 
 /**

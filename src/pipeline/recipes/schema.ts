@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { degradationSchema } from '../../audio/degrade/schema.js';
 import { DESCRIPTOR_SETS } from '../../audio/descriptors.js';
 import { networkSchema } from '../../classify/network/spec.js';
