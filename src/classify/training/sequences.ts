@@ -18,7 +18,7 @@ export interface SequenceSet {
 }
 
 /** Sequences of like length run side by side: at most this many, and this many frames, which bounds memory. */
-const GROUP = { sequences: 32, frames: 16_000 };
+const GROUP = { sequences: 64, frames: 16_000 };
 /** So many groups keep the threads evenly busy as they are; fewer are dealt into smaller shards. */
 const ENOUGH_GROUPS = 8;
 /** A smaller shard would cost more to hand to a thread, or would fill the product's tiles badly. */
