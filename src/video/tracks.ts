@@ -7,6 +7,8 @@ import type { FaceRegion } from './region.js';
 /** One person in one place of the picture. */
 export interface Participant {
   readonly id: string;
+  /** The tracker's ids, once they have been named. */
+  readonly trackedAs?: readonly string[];
   /** The frames that show the face, in order. */
   readonly visible: readonly FrameRange[];
   /** Where the face is on average. */
@@ -45,7 +47,8 @@ export function firstEncounter(participants: readonly Participant[]): number | u
 
 function merge(name: string, members: readonly Participant[]): Participant {
   const frame = firstEncounter(members);
-  if (frame === undefined) return { ...members[0]!, id: name, visible: visibleRanges(members) };
+  if (frame === undefined)
+    return { ...members[0]!, id: name, trackedAs: members.map(({ id }) => id), visible: visibleRanges(members) };
   const ids = members.map(({ id }) => id).join(', ');
   throw new UsageError(
     `${ids} cannot all be "${name}": two of them are on screen together at ${frame / PICTURE_RATE} s.`,

@@ -7,6 +7,7 @@ import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { parseTextGrid } from '../../src/corpus/annotations/textgrid.js';
 import { readCorpus } from '../../src/corpus/manifest.js';
 import { reviewPage } from '../../src/report/review/page.js';
+import { nameParticipants } from '../../src/video/tracks.js';
 import { scratchFolder } from '../support/files.js';
 import { detectionOf, event, makeMedia, pointOf, voiceOf } from './detections.js';
 
@@ -35,10 +36,10 @@ describe.skipIf(!executablePath)('the review page in Chromium', () => {
     expect(problems).toEqual([]);
   });
 
-  async function open(fingerprint, detection = detectionOf(media, EVENTS, { shown: SHOWN }), options = {}) {
+  async function open(fingerprint, detection = detectionOf(media, EVENTS, { shown: SHOWN })) {
     const path = join(folder, 'pages', 'call.html');
     mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, await reviewPage(detection, { folder: dirname(path), fingerprint, ...options }));
+    writeFileSync(path, await reviewPage(detection, { folder: dirname(path), fingerprint }));
     await page.goto(pathToFileURL(path).href);
   }
   const loaded = () => page.waitForFunction(() => document.querySelector('video').readyState >= 2);
@@ -108,9 +109,8 @@ describe.skipIf(!executablePath)('the review page in Chromium', () => {
 
     // The laugh is found again a little later, the open events are gone, and there is a new one.
     const again = [event(1.05, 1.5, 'laughter', 'Bo'), event(8, 9, 'filler', 'P1')];
-    await open('other', detectionOf(media, again, { shown: { P1: [0, 10], Bo: [0, 10] } }), {
-      names: { P2: 'Bo', P3: 'Bo' },
-    });
+    const merged = detectionOf(media, again, { shown: SHOWN, participants: ['P1', 'Bo'] });
+    await open('other', { ...merged, tracks: nameParticipants(merged.tracks, { P2: 'Bo', P3: 'Bo' }) });
     expect(await page.textContent('#notice')).toContain('run again');
     expect(brief(await exported())).toEqual([
       '1 1.5 laughter P1',
@@ -185,6 +185,19 @@ describe.skipIf(!executablePath)('the review page in Chromium', () => {
     expect(await exported()).toMatchObject([
       { ...common, channel: 0, start: 1, end: 2, label: 'laughter', speaker: 'Ann' },
       { ...common, channel: 1, start: 3, end: 4, label: 'ignore', speaker: 'Bo' },
+    ]);
+  });
+
+  it('puts the event of someone who joined twice in the file that holds it', async () => {
+    const events = [event(7, 8, 'laughter', 'Ann')];
+    const files = ['audioAnn1.m4a', 'audioAnn2.m4a'].map((name) => join(folder, name));
+    const voices = files.map((file, index) => voiceOf({ file }, 10, events.slice(0, index), 'Ann'));
+    await open('twice', detectionOf(media, events, { participants: ['Ann'], voices }));
+    await mute();
+    await press('m', 'n', 'a');
+    expect(await exported()).toMatchObject([
+      { file: files[0], label: '' },
+      { file: files[1], label: 'laughter' },
     ]);
   });
 

@@ -65,6 +65,11 @@ export async function facesOfVoices(
   });
 }
 
+/** The id by which a microphone's person is named. */
+export function microphoneId({ name, source }: Omit<Microphone, 'levels'>): string {
+  return name ?? `channel${source.channel}`;
+}
+
 export interface People {
   /** The name of each microphone's person. */
   readonly voices: readonly string[];
@@ -88,11 +93,11 @@ export function namePeople(
   const known = [...ids];
   const voices = microphones.map(({ name, source }, voice) => {
     const own = faces[voice] ?? [];
-    const channel = `channel${source.channel}`;
-    const aliases = [name ?? channel, ...own];
-    const chosen = aliases.map((alias) => given.get(alias)).find(Boolean) ?? name ?? own[0] ?? channel;
+    const id = microphoneId({ name, source });
+    const aliases = [id, ...own];
+    const chosen = aliases.map((alias) => given.get(alias)).find(Boolean) ?? name ?? own[0] ?? id;
     known.push(...aliases);
-    for (const id of own) if (!faceNames.has(id)) faceNames.set(id, chosen);
+    for (const face of own) if (!faceNames.has(face)) faceNames.set(face, chosen);
     return chosen;
   });
   const named = tracks && nameParticipants(tracks, Object.fromEntries(faceNames));

@@ -15,8 +15,6 @@ export interface Destination {
   readonly cache: Cache;
   /** The user's ELAN file, to a copy of which `eaf` adds its tiers. */
   readonly eaf?: string;
-  /** The names that were given to the participants' ids. */
-  readonly names?: Readonly<Record<string, string>>;
   readonly signal?: AbortSignal;
 }
 

@@ -15,7 +15,7 @@ export const CURVE_TOP = 63;
 export const PIECE_FRAMES = 1500;
 
 export interface Face {
-  /** The tracker's ids. There are several where `--participant` merged them. */
+  /** The tracker's ids. There are several where faces were merged. */
   readonly ids: readonly string[];
   /** A data URL. */
   readonly thumbnail?: string;
@@ -33,6 +33,8 @@ export interface Person {
   /** The same in every run on the recording, whatever names were given. */
   readonly id: string;
   readonly name: string;
+  /** Every id that `--participant` knows them by; absent for someone who was added in the page. */
+  readonly aliases?: readonly string[];
   readonly face?: Face;
 }
 

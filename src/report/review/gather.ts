@@ -1,9 +1,12 @@
 import { basename, dirname, relative, resolve, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { distinct } from '../../core/collections.js';
 import { PICTURE_RATE, spanOf } from '../../core/frames.js';
 import { probe } from '../../media/probe.js';
 import { digest } from '../../pipeline/cache/fingerprint.js';
 import type { Detection } from '../../pipeline/detection/detection.js';
+import { microphoneId } from '../../pipeline/detection/people.js';
+import { zoomName } from '../../pipeline/detection/zoom.js';
 import { thumbnails } from '../../pipeline/faces/thumbnails.js';
 import { LANDMARK_COLUMNS } from '../../video/points.js';
 import { rounded } from '../events/tables.js';
@@ -15,17 +18,16 @@ export interface ReviewOptions {
   readonly folder: string;
   /** Stands for the content of the recording. */
   readonly fingerprint: string;
-  /** The names that were given to the participants' ids. */
-  readonly names?: Readonly<Record<string, string>>;
   readonly signal?: AbortSignal;
 }
 
-const TRACKER_ID = /^P\d+$/;
-
-/** The ids that were given a name, or else the name, which is then an id itself. */
-function idsOf(name: string, { names = {} }: ReviewOptions): string[] {
-  const ids = Object.keys(names).filter((id) => names[id] === name);
-  return ids.length > 0 ? ids.sort() : [name];
+/** What someone is called before any naming: by their own sound, which every run finds alike, and by their faces. */
+function aliasesOf(name: string, { voices, media }: Detection, face: Face | undefined): string[] {
+  const microphones = voices.flatMap(({ participant, source }) => {
+    if (participant !== name || (source.file === media && source.channel === undefined)) return [];
+    return microphoneId({ source, name: source.channel === undefined ? zoomName(source.file) : undefined });
+  });
+  return distinct([...microphones, ...(face?.ids ?? [])]);
 }
 
 async function describeMedia(file: string, { folder, signal }: ReviewOptions): Promise<PageMedia> {
@@ -52,7 +54,7 @@ async function describeFaces(
     options.signal?.throwIfAborted();
     const image = images.get(participant.id);
     faces.set(participant.id, {
-      ids: idsOf(participant.id, options).filter((id) => TRACKER_ID.test(id)),
+      ids: participant.trackedAs ?? [participant.id],
       thumbnail: image && `data:image/jpeg;base64,${image.toString('base64')}`,
       visible: participant.visible.map((range) => spanOf(range, PICTURE_RATE)),
       ...packPoints(tracks, participant, events, strides),
@@ -65,9 +67,13 @@ async function describeFaces(
 /** A detection in the compact form that the page carries. */
 export async function gatherReviewData(detection: Detection, options: ReviewOptions): Promise<ReviewData> {
   const { duration, classes, participants } = detection;
-  const idOf = (name: string): string => idsOf(name, options)[0]!;
   const media = await describeMedia(detection.media, options);
   const { faces, points } = await describeFaces(detection, options);
+  const people = participants.map((name) => {
+    const aliases = aliasesOf(name, detection, faces.get(name));
+    return { id: aliases[0] ?? name, name, aliases, face: faces.get(name) };
+  });
+  const idOf = (name: string): string => people[participants.indexOf(name)]!.id;
   const events = detection.events.map((event) => ({
     ...rounded(event),
     participants: event.participants.map(idOf),
@@ -79,7 +85,7 @@ export async function gatherReviewData(detection: Detection, options: ReviewOpti
     duration,
     classes,
     events,
-    people: participants.map((name) => ({ id: idOf(name), name, face: faces.get(name) })),
+    people,
     voices: detection.voices.map(({ source, participant, levels, posteriors }) => ({
       file: relative(media.folder, source.file).replaceAll(sep, '/'),
       channel: source.channel,

@@ -1,12 +1,14 @@
+import { argmax, groupBy } from '../../../core/collections.js';
 import { GARBAGE, IGNORE } from '../../../core/events.js';
-import { byTime, type Interval } from '../../../core/interval.js';
+import { byTime } from '../../../core/interval.js';
 import type { Row } from '../../../corpus/corpus.js';
 import { csvText } from '../../../corpus/csv.js';
 import { roundTime } from '../../../corpus/time.js';
 import type { PageVoice } from '../data.js';
 import { type Item, unreviewedTime } from './edits.js';
-import { isInLane, type Lane, timeInView } from './people.js';
+import { type Lane, timeInView } from './people.js';
 import type { Review } from './review.js';
+import { curvesOf } from './unpack.js';
 
 type Label = Pick<Row, 'start' | 'end' | 'label' | 'speaker' | 'participant'>;
 
@@ -26,20 +28,29 @@ function labelOf(item: Item, lane: Lane): Label {
   return { start: item.start, end: item.end, label, speaker, participant: trackerId(lane, item) };
 }
 
-/** What the review says of one sound. */
-function labelsOf({ lanes, laneItems, items, edits, whole }: Review, voice: PageVoice): Label[] {
-  const owns = (lane: Lane): boolean =>
-    voice.person === undefined ? lane.voice === voice : lane.members.some(({ id }) => id === voice.person);
-  const own = lanes.flatMap((lane, index) => (owns(lane) ? laneItems[index]!.map((item) => ({ item, lane })) : []));
+/** The sound that holds an event of a lane. Someone who joined twice has two, and is silent in one. */
+function voiceOf(item: Item, lane: Lane, voices: readonly PageVoice[]): PageVoice | undefined {
+  const own = voices.filter(({ person }) => lane.members.some(({ id }) => id === person));
+  if (own.length < 2) return lane.voice;
+  return own[argmax(own.map((voice) => curvesOf(voice)[0]!.heights(item, 1)[0]!))];
+}
+
+/** What the review says of one sound. Several voices share it where a silent video was searched face by face. */
+function labelsOf({ data, lanes, laneItems, edits, whole }: Review, voices: readonly PageVoice[]): Label[] {
+  const placed = lanes.flatMap((lane, index) =>
+    laneItems[index]!.map((item) => ({ item, lane, voice: voiceOf(item, lane, data.voices) })),
+  );
+  const own = placed.filter(({ voice }) => voice && voices.includes(voice));
   // An event of someone without a sound of their own may be in anyone's.
-  const unplaced = items
-    .filter((item) => item.status !== 'rejected' && !lanes.some((lane) => lane.voice && isInLane(item, lane)))
-    .map((item): Item => ({ ...item, status: 'undecided' }));
-  const speaker = voice.person === undefined ? '' : (lanes.find(owns)?.name ?? '');
+  const unplaced = placed
+    .filter(({ item, voice }) => !voice && item.status !== 'rejected')
+    .map(({ item }): Item => ({ ...item, status: 'undecided' }));
+  const owner = lanes.find(({ members }) => voices.every(({ person }) => members.some(({ id }) => id === person)));
+  const speaker = owner?.name ?? '';
   const masked = unreviewedTime(whole, edits.reviewed, [...own.map(({ item }) => item), ...unplaced]);
   const labels = [
     ...own.filter(({ item }) => item.status !== 'undecided').map(({ item, lane }) => labelOf(item, lane)),
-    ...masked.map((span: Interval) => ({ ...span, label: IGNORE, speaker })),
+    ...masked.map((span) => ({ ...span, label: IGNORE, speaker })),
   ]
     .map((label) => ({ ...label, start: roundTime(label.start), end: roundTime(label.end) }))
     .filter(({ start, end }) => end > start);
@@ -51,9 +62,11 @@ function labelsOf({ lanes, laneItems, items, edits, whole }: Review, voice: Page
 export function corpusText(review: Review, folder: string): string {
   const { voices, media } = review.data;
   const path = (file: string): string => `${folder.replace(/[/\\]$/, '')}/${file}`;
-  const rows = voices.flatMap((voice) => {
+  const sounds = groupBy(voices, ({ file, channel }) => JSON.stringify([file, channel]));
+  const rows = [...sounds.values()].flatMap((sound) => {
+    const voice = sound[0]!;
     const video = media.hasPicture && voice.file !== media.name ? path(media.name) : undefined;
-    return labelsOf(review, voice).map((label) => ({
+    return labelsOf(review, sound).map((label) => ({
       ...label,
       file: path(voice.file),
       channel: voice.channel,

@@ -1,8 +1,8 @@
 import { duration, type Interval, subtract } from '../../../core/interval.js';
-import { LEVEL_RATE, type PageVoice, SCORE_RATE } from '../data.js';
+import type { PageVoice } from '../data.js';
 import type { Item } from './edits.js';
 import type { Review } from './review.js';
-import { Curve } from './unpack.js';
+import { curvesOf } from './unpack.js';
 import type { View } from './view.js';
 import { clock } from './words.js';
 
@@ -24,17 +24,6 @@ const COLOURS = {
 const SCORE_SHARE = 0.36;
 const MARKS = { undecided: '', accepted: '✓ ', rejected: '✕ ' };
 const TICKS = [0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600, 86_400];
-
-const curves = new Map<PageVoice, Curve[]>();
-
-/** A voice's waveform, then its scores. They are unpacked when first shown. */
-function curvesOf(voice: PageVoice): Curve[] {
-  if (!curves.has(voice)) {
-    const scores = voice.scores.map((text) => new Curve(text, SCORE_RATE));
-    curves.set(voice, [new Curve(voice.waveform, LEVEL_RATE), ...scores]);
-  }
-  return curves.get(voice)!;
-}
 
 function fillSpans(context: Context, view: View, spans: readonly Interval[], top: number, height: number): void {
   for (const { start, end } of spans) {

@@ -61,13 +61,11 @@ export function timePresent({ voice, visible }: Lane, whole: Interval): number {
 }
 
 /** The options that give `detect` the same names. */
-export function namingOptions(lanes: readonly Lane[], { people }: ReviewData): string {
-  const pairs = lanes.flatMap(({ name, members }) =>
+export function namingOptions(lanes: readonly Lane[]): string {
+  const options = lanes.flatMap(({ name, members }) =>
     members
-      .filter((member) => people.includes(member))
-      .flatMap(({ id, face }) => (face?.ids.length ? face.ids : [id]))
-      .filter((id) => id !== name)
-      .map((id) => `--participant ${shellWord(`${id}=${name}`)}`),
+      .filter((member) => member.name !== name || !member.aliases?.includes(name))
+      .flatMap(({ aliases = [] }) => aliases.map((id) => `--participant ${shellWord(`${id}=${name}`)}`)),
   );
-  return pairs.join(' ');
+  return options.join(' ');
 }

@@ -152,7 +152,7 @@ export class Player {
 
   private inspect(): void {
     const { video, chosen } = this;
-    const { media, duration } = this.review.data;
+    const { media, duration, voices } = this.review.data;
     const source = new URL(video.currentSrc);
     if (source.protocol === 'file:') {
       const path = decodeURIComponent(source.pathname).replace(/^\/(?=[a-z]:)/i, '');
@@ -164,7 +164,9 @@ export class Player {
         `${chosen.name} lasts ${clock(video.duration)}, not ${clock(duration)}: it seems to be another recording.`,
       );
     const lacksTracks = media.soundTracks > 1 && (chosen?.name ?? media.name) === media.name;
-    this.complete = !isOther && !lacksTracks;
+    const isMute = !chosen && media.soundTracks === 0 && voices.some(({ file }) => file !== media.name);
+    if (isMute) notify("The video lacks the people's sound, so played time does not count as reviewed.");
+    this.complete = !isOther && !lacksTracks && !isMute;
     if (lacksTracks)
       this.advise(
         `A browser plays one of the ${media.soundTracks} sound tracks, so played time does not count as reviewed`,

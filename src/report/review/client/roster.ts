@@ -55,7 +55,7 @@ export function setUpRoster(actions: Actions): void {
     table.replaceChildren(element('tr', {}, element('th', {})), ...rows);
     showCounts();
     fields()[focused]?.select();
-    byId('options').textContent = namingOptions(review.lanes, review.data);
+    byId('options').textContent = namingOptions(review.lanes);
     byId('naming').hidden = byId('options').textContent === '';
   };
   // A name takes effect as its field loses the focus. The table waits for that, so that Tab reaches the next field.

@@ -46,7 +46,7 @@ export function restoreEdits(data: ReviewData, text: string): { edits: Edits; ca
 
 /** Keeps every decision, and lets each stand for the new proposal that is the same sound. */
 function carryOver(data: ReviewData, saved: Saved): Edits {
-  const currentId = (id: string): string => data.people.find(({ face }) => face?.ids.includes(id))?.id ?? id;
+  const currentId = (id: string): string => data.people.find(({ aliases }) => aliases?.includes(id))?.id ?? id;
   const isMixed = data.voices.every(({ person }) => person === undefined);
   const isSame = (proposal: Item, old: Credited): boolean =>
     overlap(proposal, old) > Math.max(duration(proposal), duration(old)) / 2 &&
@@ -62,7 +62,10 @@ function carryOver(data: ReviewData, saved: Saved): Edits {
     return { ...item, id, participants: [...new Set(item.participants.map(currentId))] };
   });
   // A name from this run's options is newer than one from the page.
-  const names = saved.names.filter(({ id }) => !data.people.some((p) => p.id === currentId(id) && p.name !== p.id));
+  const named = data.people.filter(({ name, aliases }) => !aliases?.includes(name)).map(({ id }) => id);
+  const names = saved.names
+    .map(({ id, name }) => ({ id: currentId(id), name }))
+    .filter(({ id }) => !named.includes(id));
   const known = new Set([...data.people, ...names].map(({ id }) => id));
   const missing = new Set(decided.flatMap(({ participants }) => participants.filter((id) => !known.has(id))));
   return {

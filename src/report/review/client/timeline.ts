@@ -14,9 +14,9 @@ const LANES = { share: 0.33, lowest: 48, highest: 130 };
 /** A mix is shown faintly behind each person, since it is not theirs alone. */
 const MIX_OPACITY = 0.4;
 
-function headOf(lane: Lane): HTMLElement {
+function headOf(lane: Lane, hasSound: boolean): HTMLElement {
   const ids = lane.members.flatMap(({ face }) => face?.ids ?? []).filter((id) => id !== lane.name);
-  const sound = lane.voice && (lane.voice.person === undefined ? 'mixed sound' : 'own sound');
+  const sound = hasSound && lane.voice && (lane.voice.person === undefined ? 'mixed sound' : 'own sound');
   const details = element('small', {}, [ids.join(' '), sound].filter(Boolean).join(' · '));
   const who = element('span', { className: 'who' }, element('b', { title: lane.name }, lane.name), details);
   return element('div', { className: 'bar' }, portrait(lane), who);
@@ -72,11 +72,11 @@ export class Timeline {
   }
 
   private layOut(): void {
-    const { lanes } = this.review;
+    const { lanes, data } = this.review;
     const fitting = Math.floor((innerHeight * LANES.share) / lanes.length);
     this.laneHeight = Math.max(LANES.lowest, Math.min(LANES.highest, fitting));
     byId('heads').style.setProperty('--lane', `${this.laneHeight}px`);
-    byId('heads').replaceChildren(...lanes.map(headOf));
+    byId('heads').replaceChildren(...lanes.map((lane) => headOf(lane, data.media.soundTracks > 0)));
     // The canvas must not hold the scroller at its former height.
     clearedContext(this.canvas, 0, 0);
     this.redraw();

@@ -1,6 +1,6 @@
 import { inflateSync } from 'fflate';
 import type { Interval } from '../../../core/interval.js';
-import { CURVE_TOP, type Packed } from '../data.js';
+import { CURVE_TOP, LEVEL_RATE, type Packed, type PageVoice, SCORE_RATE } from '../data.js';
 
 function unpacked(text: Packed): Uint8Array {
   const letters = atob(text);
@@ -10,7 +10,7 @@ function unpacked(text: Packed): Uint8Array {
 }
 
 /** A curve with copies at a half, a quarter… of its rate, so that drawing costs the same at any zoom. */
-export class Curve {
+class Curve {
   private readonly levels: Uint8Array[];
 
   constructor(
@@ -44,6 +44,17 @@ export class Curve {
       return peak / CURVE_TOP;
     });
   }
+}
+
+const curves = new Map<PageVoice, Curve[]>();
+
+/** A voice's waveform, then its scores. They are unpacked when first shown. */
+export function curvesOf(voice: PageVoice): Curve[] {
+  if (!curves.has(voice)) {
+    const scores = voice.scores.map((text) => new Curve(text, SCORE_RATE));
+    curves.set(voice, [new Curve(voice.waveform, LEVEL_RATE), ...scores]);
+  }
+  return curves.get(voice)!;
 }
 
 /** The samples of one piece of a face's points, each of `width` numbers. */
