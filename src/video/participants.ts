@@ -27,6 +27,10 @@ const LIVELY_SHARE = 0.03;
 /** One blink makes this many frames lively. A chance flicker of noise makes fewer. */
 const BLINK_FRAMES = 10;
 
+function lookGap(person: Person, run: Run): number {
+  return Math.min(...run.looks.map((look) => nearestLook(person.looks, look)));
+}
+
 /** How unlikely it is that a run continues a person: under 1 it does. */
 function mismatch(person: Person, run: Run): number {
   const last = person.runs.at(-1)!;
@@ -38,23 +42,44 @@ function mismatch(person: Person, run: Run): number {
       ? shift < JUMP
       : Math.min(shift, regionShift(person.place, run.place)) < SAME_PLACE;
   if (absence < 0 || !inPlace) return Number.POSITIVE_INFINITY;
-  const distance = Math.min(...run.looks.map((look) => nearestLook(person.looks, look)));
-  return distance / (turnedAway ? SIMILAR_LOOK : SAME_LOOK);
+  return lookGap(person, run) / (turnedAway ? SIMILAR_LOOK : SAME_LOOK);
 }
 
+/** Adds one person's runs to another's. */
+function absorb(person: Person, other: Person): void {
+  person.runs.push(...other.runs);
+  person.runs.sort((a, b) => a.from - b.from);
+  person.frames += other.frames;
+  person.place = blend(person.place, other.place, other.frames / person.frames);
+  person.looks = other.looks.reduce(withLook, person.looks);
+}
+
+function haveMet(a: Person, b: Person): boolean {
+  return a.runs.some((run) => framesWithin(b.runs, run) > 0);
+}
+
+/** A run that continues two people joins them: one who came back in profile was a stranger until they turned. */
 function linkRuns(runs: readonly Run[]): Person[] {
-  const people: Person[] = [];
+  const people = new Set<Person>();
   for (const run of runs) {
-    const mismatches = people.map((person) => mismatch(person, run));
-    const least = Math.min(1, ...mismatches);
-    if (least === 1) people.push({ runs: [], frames: 0, place: run.place, looks: [] });
-    const person = people.at(least === 1 ? -1 : mismatches.indexOf(least))!;
-    person.runs.push(run);
-    person.frames += run.to - run.from;
-    person.place = blend(person.place, run.place, (run.to - run.from) / person.frames);
-    person.looks = run.looks.reduce(withLook, person.looks);
+    const newcomer = { runs: [run], frames: run.to - run.from, place: run.place, looks: run.looks };
+    const [best, ...others] = [...people]
+      .map((person) => ({ person, mismatch: mismatch(person, run) }))
+      .filter((match) => match.mismatch < 1)
+      .sort((a, b) => a.mismatch - b.mismatch)
+      .map(({ person }) => person);
+    if (!best) {
+      people.add(newcomer);
+      continue;
+    }
+    for (const other of others) {
+      if (haveMet(best, other) || [best, other].some((person) => lookGap(person, run) >= SAME_LOOK)) continue;
+      absorb(best, other);
+      people.delete(other);
+    }
+    absorb(best, newcomer);
   }
-  return people;
+  return [...people].sort((a, b) => a.runs[0]!.from - b.runs[0]!.from);
 }
 
 function takesPart({ runs, frames }: Person, recordingFrames: number): boolean {

@@ -135,6 +135,8 @@ describe.skipIf(!hasShared)('real faces', () => {
     expect(await attribute(file, tracks, word, { cache })).toEqual([['P2']]);
     expect(await attribute(ann, tracks, word, { cache })).toEqual([['P1']]);
     expect(await speakingFaces(file, tracks, word, { cache })).toEqual(['P2']);
+    const early = make('early.wav', `-ss 0.16 -i ${ann}`);
+    expect(await attribute(early, tracks, word, { cache })).toEqual([['P1']]);
     expect(await attribute(make('silence.wav', sound('0', 3)), tracks, word, { cache })).toEqual([[]]);
   });
 

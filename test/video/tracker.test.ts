@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { describe, expect, it, vi } from 'vitest';
 import { indices } from '../../src/core/collections.js';
 import { UsageError } from '../../src/core/errors.js';
@@ -61,6 +62,17 @@ describe('the tracker', () => {
     expect(participants).toHaveLength(1);
     expect(participants[0].visible[0]).toEqual({ from: 0, to: 20 });
     expect(participants[0].visible[1].from).toBeLessThan(35);
+  });
+
+  it('joins a stranger in profile to the person that they turn out to be', () => {
+    const look = (seed) => Uint8Array.from(createHash('shake128', { outputLength: 648 }).update(seed).digest());
+    const place = { x: 100, y: 100, size: 80, angle: 0 };
+    const run = (id, ...views) => ({
+      ...{ id, from: 100 * id, to: 100 * id + 50, lively: 50, looks: views.map(look) },
+      ...{ place, entry: place, exit: place, bestView: place },
+    });
+    const runs = [run(0, 'front'), run(1, 'side'), run(2, 'another'), run(3, 'side', 'front')];
+    expect(findParticipants(runs, 400).map((person) => person.runs.map(({ id }) => id))).toEqual([[0, 1, 3], [2]]);
   });
 
   it('counts a listener who only blinks, but no portrait, even under a moving camera', () => {
