@@ -4,6 +4,7 @@ export { type ClassifyOptions, classify } from './commands/classify.js';
 export { type CorpusCheckOptions, type CorpusCheckResult, corpusCheck } from './commands/corpus-check.js';
 export { type CorpusImportOptions, type CorpusImportResult, corpusImport } from './commands/corpus-import.js';
 export { type CorpusSplitOptions, type CorpusSplitResult, corpusSplit } from './commands/corpus-split.js';
+export { type CorpusSynthesiseOptions, corpusSynthesise } from './commands/corpus-synthesise.js';
 export { type DemoOptions, demo } from './commands/demo.js';
 export { type DetectOptions, type DetectResult, detect } from './commands/detect.js';
 export { type DetectLiveOptions, detectLive } from './commands/detect-live.js';

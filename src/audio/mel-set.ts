@@ -28,7 +28,8 @@ const DIGITAL_SILENCE = 1e-20;
 /** Pitch fades in between these voicing strengths, so that it does not jump at a threshold. */
 const UNVOICED = 0.25;
 const VOICED = 0.45;
-const MIDDLE_PITCH = 160;
+/** The hertz at which `logPitch` is 0. */
+export const MIDDLE_PITCH = 160;
 /** A larger step from frame to frame, in octaves, is an error or another voice. */
 const LARGEST_GLIDE = 0.2;
 

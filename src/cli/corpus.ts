@@ -1,10 +1,11 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { CorpusImportOptions } from '../commands/corpus-import.js';
 import type { CorpusSplitOptions } from '../commands/corpus-split.js';
+import type { CorpusSynthesiseOptions } from '../commands/corpus-synthesise.js';
 import { UsageError } from '../core/errors.js';
 import { CODED, KNOWN_CORPORA, LAYOUTS, UNMAPPED } from '../corpus/import/layouts.js';
-import { print, type RunFlags, runOptions, say } from './context.js';
-import { CORPUS_ARGUMENT, number, withRunFlags } from './flags.js';
+import { print, progress, type RunFlags, runOptions, say } from './context.js';
+import { CORPUS_ARGUMENT, count, number, withRunFlags } from './flags.js';
 
 type Pairs = Record<string, string>;
 
@@ -88,6 +89,27 @@ async function runSplit(corpus: string, options: Omit<CorpusSplitOptions, 'corpu
   say(splitSummary(result));
 }
 
+async function runSynthesise(speech: string, flags: Omit<CorpusSynthesiseOptions, 'speech'> & RunFlags): Promise<void> {
+  const { corpusSynthesise } = await import('../commands/corpus-synthesise.js');
+  const labels = await corpusSynthesise({ ...runOptions(flags), speech });
+  progress.clear();
+  say(`Corpus: ${labels}`);
+}
+
+function registerSynthesise(corpus: Command): void {
+  withRunFlags(corpus.command('synthesise'))
+    .description('make training conversations in which recorded voices hesitate, agree and laugh')
+    .argument('<speech>', `people talking, with every event labelled: ${CORPUS_ARGUMENT}`)
+    .requiredOption('--out <folder>', 'a new folder for the sound files and labels.csv')
+    .option('--clips <corpus>', 'rows to paste in: laughter, filler, consent, or other sounds such as garbage')
+    .option('--backgrounds <corpus>', 'music and noise, to play alone and behind the talk')
+    .option('--minutes <n>', 'how much to make (default: 60)', count)
+    .option('--verbatim <share>', 'the share of the talk that keeps its recorded order (default: 0.1)', number)
+    .option('--seed <n>', 'decides everything random (default: 1)', number)
+    .addHelpText('after', '\nExample:\n  vocalburst corpus synthesise calls.csv --clips calls.csv --out synthetic')
+    .action(runSynthesise);
+}
+
 function registerImport(corpus: Command): void {
   withRunFlags(corpus.command('import'))
     .description('make a corpus from annotated media, a folder for each class, a table, or a known corpus')
@@ -126,7 +148,7 @@ function registerImport(corpus: Command): void {
 export function register(program: Command): void {
   const corpus = program
     .command('corpus')
-    .description('import, check or split a corpus')
+    .description('import, check, split or synthesise a corpus')
     .addHelpText('after', '\nExample:\n  vocalburst corpus import recordings --out corpus.csv');
   registerImport(corpus);
   withRunFlags(corpus.command('check'))
@@ -148,4 +170,5 @@ export function register(program: Command): void {
     .option('--fresh', "disregard the corpus's own split column")
     .addHelpText('after', '\nExample:\n  vocalburst corpus split corpus.csv --test 0.25 --out parts.csv')
     .action(runSplit);
+  registerSynthesise(corpus);
 }

@@ -30,6 +30,16 @@ export class Random {
     return low + ((value >>> 0) / 2 ** 32) * (high - low);
   }
 
+  /** From `low` up to `high`, both above 0, with every ratio equally likely: for durations and frequencies. */
+  logUniform(low: number, high: number): number {
+    return low * (high / low) ** this.uniform();
+  }
+
+  /** True with the given probability. */
+  chance(probability: number): boolean {
+    return this.uniform() < probability;
+  }
+
   /** A whole number from 0 up to, but without, `count`. */
   integer(count: number): number {
     return Math.floor(this.uniform() * count);

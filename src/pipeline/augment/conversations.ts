@@ -1,0 +1,75 @@
+// Writes synthetic conversations as a corpus.
+import { join } from 'node:path';
+import { indices } from '../../core/collections.js';
+import { SAMPLE_RATE } from '../../core/frames.js';
+import type { Seconds } from '../../core/interval.js';
+import { Random } from '../../core/random.js';
+import type { Row } from '../../corpus/corpus.js';
+import { writeAtomically } from '../batch/staging.js';
+import type { Workspace } from '../workspace.js';
+import type { Material } from './material.js';
+import { composeScene } from './scene.js';
+import { joined, type Sound } from './sound.js';
+
+export interface ConversationOptions {
+  readonly folder: string;
+  /** One file is written for each. */
+  readonly minutes: number;
+  readonly verbatim: number;
+  readonly seed: number;
+}
+
+const SCENE: Seconds = 20;
+const SCENES_A_MINUTE = 60 / SCENE;
+const FULL_SCALE = 32_767;
+
+async function composeMinute(material: Material, verbatim: number, random: Random): Promise<Sound> {
+  const scenes: Sound[] = [];
+  for (const index of indices(SCENES_A_MINUTE))
+    scenes.push(await composeScene(material, { seconds: SCENE, verbatim }, random.fork(index)));
+  return {
+    samples: joined(scenes.map(({ samples }) => samples)),
+    labels: scenes.flatMap(({ labels }, index) =>
+      labels.map(({ start, end, label }) => ({ start: start + index * SCENE, end: end + index * SCENE, label })),
+    ),
+  };
+}
+
+/** 16-bit mono PCM. */
+function wavFile(samples: Float32Array): Buffer {
+  const pcm = new Int16Array(samples.length);
+  for (let i = 0; i < pcm.length; i++) pcm[i] = Math.round(FULL_SCALE * Math.max(-1, Math.min(1, samples[i]!)));
+  const header = Buffer.from('RIFF....WAVEfmt \x10\0\0\0\x01\0\x01\0........\x02\0\x10\0data....', 'latin1');
+  header.writeUInt32LE(header.length - 8 + pcm.byteLength, 4);
+  header.writeUInt32LE(SAMPLE_RATE, 24);
+  header.writeUInt32LE(2 * SAMPLE_RATE, 28);
+  header.writeUInt32LE(pcm.byteLength, 40);
+  return Buffer.concat([header, Buffer.from(pcm.buffer)]);
+}
+
+function rowsOf(file: string, { labels }: Sound): Omit<Row, 'line'>[] {
+  const rounded = (time: Seconds): Seconds => Number(time.toFixed(3));
+  const spans = labels
+    .map(({ start, end, label }) => ({ start: rounded(start), end: rounded(end), label }))
+    .filter(({ start, end }) => end > start);
+  const common = { file, speaker: 'synthetic', split: 'train' } as const;
+  return (spans.length > 0 ? spans : [{ start: 0, end: 0, label: '' }]).map((span) => ({ ...span, ...common }));
+}
+
+/** Writes the sound files and returns their rows. All are for training: a synthetic score tells nothing. */
+export async function writeConversations(
+  { signal, onProgress }: Workspace,
+  material: Material,
+  { folder, minutes, verbatim, seed }: ConversationOptions,
+): Promise<Omit<Row, 'line'>[]> {
+  const rows: Omit<Row, 'line'>[] = [];
+  for (const minute of indices(minutes)) {
+    signal?.throwIfAborted();
+    const sound = await composeMinute(material, verbatim, new Random(seed, 'conversation', minute));
+    const file = join(folder, `synthetic-${String(minute + 1).padStart(5, '0')}.wav`);
+    await writeAtomically(file, wavFile(sound.samples));
+    rows.push(...rowsOf(file, sound));
+    onProgress?.({ step: 'Synthesising', done: minute + 1, total: minutes });
+  }
+  return rows;
+}
