@@ -42,7 +42,7 @@ describe.skipIf(!executablePath)('the review page in Chromium', () => {
     writeFileSync(path, await reviewPage(detection, { folder: dirname(path), fingerprint }));
     await page.goto(pathToFileURL(path).href);
   }
-  const loaded = () => page.waitForFunction(() => document.querySelector('video').readyState >= 2);
+  const loaded = () => page.locator('#play:enabled').waitFor();
   const press = async (...keys) => {
     for (const key of keys) await page.keyboard.press(key);
   };
@@ -211,6 +211,20 @@ describe.skipIf(!executablePath)('the review page in Chromium', () => {
     expect(await page.isVisible('#advice')).toBe(false);
     await press('m');
     expect(await exported()).toMatchObject([{ file: old, label: '' }]);
+  });
+
+  it('plays the right moment of a file whose clock starts late', async () => {
+    const codecs = ['-c:a', 'flac', '-output_ts_offset', '100'];
+    await open(
+      'late',
+      detectionOf(makeMedia(join(folder, 'late.mkv'), { picture: false, codecs }), [event(3, 3.4, 'filler')]),
+    );
+    await loaded();
+    await press('n');
+    await page.waitForFunction(() => document.querySelector('video').paused);
+    const stoppedAt = await page.evaluate(() => document.querySelector('video').currentTime);
+    expect(stoppedAt).toBeGreaterThanOrEqual(103.8);
+    expect(stoppedAt).toBeLessThan(105);
   });
 
   it('follows a page and recording that were moved together', async () => {

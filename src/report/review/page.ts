@@ -20,7 +20,7 @@ const PLAYER = html`<section id="player" aria-label="Recording">
     </div>
   </div>
   <div class="bar">
-    <button id="play" class="primary">Play</button>
+    <button id="play" class="primary" disabled>Play</button>
     <span id="clock"></span>
     <select id="speed" aria-label="Speed">
       ${[0.5, 0.75, 1, 1.5, 2].map((rate) => html`<option value="${rate}" ${rate === 1 && 'selected'}>${rate}×</option>`)}
@@ -35,7 +35,7 @@ const PLAYER = html`<section id="player" aria-label="Recording">
 const SIDE = html`<aside>
   <section id="event" aria-label="Selected event"></section>
   <section id="people">
-    <h2>People <small>counts, and rates a minute; one name for two people merges them</small></h2>
+    <h2>People <small>Counts, and rates a minute. Equal names merge.</small></h2>
     <table id="counts"></table>
     <button id="add-person">Add a person</button>
     <div id="naming" hidden><small>For the same names in every output, give <code>detect</code>:</small><pre id="options"></pre></div>

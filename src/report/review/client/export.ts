@@ -30,7 +30,7 @@ export function setUpExport(review: Review, player: Player): void {
   byId('export').onclick = () => {
     player.pause();
     // The default follows the recording until a folder is typed.
-    folder.defaultValue = player.folder;
+    folder.defaultValue = player.source.folder;
     byId('export-summary').textContent = `${progressText(review)}.`;
     dialog.showModal();
   };

@@ -96,7 +96,7 @@ export function setUpOverlay(review: Review, player: Player): void {
     if (points && toggle.checked) drawFaces(review, points, time, current);
     if (media.hasPicture) return;
     const captions = current.map(({ label }) => tinted(element('span', {}, label), review.colourOf(label)));
-    byId('caption').replaceChildren(...captions);
+    byId('caption').replaceChildren(...(captions.length > 0 ? captions : ['Sound only']));
   };
   const redraw = oncePerFrame(draw);
   byId('points-option').hidden = !points;

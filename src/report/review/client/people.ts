@@ -14,8 +14,6 @@ export interface Lane {
   readonly visible?: readonly Interval[];
 }
 
-const NOBODY = 'Not credited';
-
 /** The people under the names that they now have, and then the lane of nobody. */
 export function lanesOf({ people, voices }: ReviewData, names: Edits['names']): Lane[] {
   const given = new Map(names.map(({ id, name }) => [id, name]));
@@ -28,7 +26,7 @@ export function lanesOf({ people, voices }: ReviewData, names: Edits['names']): 
     voice: voices.find(({ person }) => members.some(({ id }) => id === person)) ?? mix,
     visible: members.some(({ face }) => face) ? union(members.flatMap(({ face }) => face?.visible ?? [])) : undefined,
   }));
-  return [...lanes, { name: NOBODY, members: [], voice: mix }];
+  return [...lanes, { name: lanes.length > 0 ? 'Not credited' : 'Everyone', members: [], voice: mix }];
 }
 
 export function isInLane({ participants }: Credited, { members }: Lane): boolean {

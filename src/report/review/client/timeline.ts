@@ -10,7 +10,7 @@ import { portrait } from './roster.js';
 import { View } from './view.js';
 
 /** Lanes share this much of the window's height, within limits in pixels. Further lanes scroll. */
-const LANES = { share: 0.33, lowest: 48, highest: 130 };
+const LANES = { share: 0.33, lowest: 48, highest: 210 };
 /** A mix is shown faintly behind each person, since it is not theirs alone. */
 const MIX_OPACITY = 0.4;
 
