@@ -24,6 +24,7 @@ export {
 export { type ExportOptions, exportModel } from './commands/export.js';
 export { type ExtractOptions, type ExtractResult, extract } from './commands/extract.js';
 export { type RecipeOptions, recipe } from './commands/recipe.js';
+export { type SweepOptions, sweep } from './commands/sweep.js';
 export { type TrainOptions, type TrainResult, train } from './commands/train.js';
 export { InputError, UsageError } from './core/errors.js';
 export type { VocalEvent } from './core/events.js';

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { AblateOptions, SearchOptions } from '../commands/experiments.js';
+import { CONDITION_NAMES } from '../pipeline/experiments/conditions.js';
 import { DEFAULT_RECIPE } from '../pipeline/recipes/built-in.js';
 import { addClusterOptions, submitToSlurm } from './cluster.js';
 import {
@@ -54,6 +55,15 @@ export function register(program: Command): void {
       .option('--features <sets>', 'only these rows, such as audio,audio+shape', list)
       .action(runAblate),
     'ablate corpus.csv --recipe avic --noise-snr=-10 --out results',
+  );
+  withExamples(
+    experiment(program, 'sweep', 'score each modality under noise, codecs, lost faces and lost sync', DEFAULT_RECIPE)
+      .option('--features <sets>', 'a curve for each (default: audio,shape,appear,audio+shape+appear)', list)
+      .option('--conditions <list>', `default: ${CONDITION_NAMES.join(',')}`, list)
+      .option('--model <file>', 'score this model, or "bundled", in place of training any')
+      .action(async (corpus, flags) => report({ ...flags, corpus }, (await import('../commands/sweep.js')).sweep)),
+    'sweep corpus.csv --out results',
+    'sweep corpus.csv --model calls.safetensors --conditions babble,packets',
   );
   withExamples(
     experiment(program, 'compare', 'score a BLSTM, an LSTM and a GRU, with and without smoothing')

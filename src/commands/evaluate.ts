@@ -4,7 +4,7 @@ import { SPLITS, type Split } from '../corpus/corpus.js';
 import { readCorpus } from '../corpus/manifest.js';
 import { runAgreement } from '../pipeline/experiments/agreement.js';
 import { runEvaluation } from '../pipeline/experiments/evaluation.js';
-import { FILE_MODEL, faceModelOf, loadModel } from '../pipeline/model/file.js';
+import { FILE_MODEL, loadModel } from '../pipeline/model/file.js';
 import type { Results } from '../pipeline/results.js';
 import { withWorkspace } from '../pipeline/workspace.js';
 import { checkOptions, path, sensitivity } from './options.js';
@@ -12,6 +12,7 @@ import {
   CORPUS_CHECKS,
   type CorpusOptions,
   DEFAULT_SEED,
+  modelStudy,
   publish,
   REPORT_CHECKS,
   type ReportOptions,
@@ -37,23 +38,17 @@ export async function evaluate(options: EvaluateOptions): Promise<Results> {
     sensitivity,
   };
   checkOptions('evaluate', options, { ...CORPUS_CHECKS, ...REPORT_CHECKS, ...own });
-  const { against, noiseSnr, seed = DEFAULT_SEED } = options;
+  const { against, seed = DEFAULT_SEED } = options;
   const ofModels = (['model', 'split', 'sensitivity', 'noiseSnr'] as const).find((key) => options[key] !== undefined);
   if (against !== undefined && ofModels)
     throw new UsageError(`evaluate: "${ofModels}" does not go with "against", which compares labels.`);
-  const corpus = readCorpus(options.corpus);
   return withWorkspace(options, async (workspace) => {
-    if (against !== undefined)
+    if (against !== undefined) {
+      const corpus = readCorpus(options.corpus);
       return publish('evaluate', options, { corpus }, await runAgreement(workspace, corpus, readCorpus(against), seed));
+    }
     const model = await loadModel(options.model ?? FILE_MODEL);
-    const study = {
-      workspace,
-      corpus,
-      recipe: model.recipe,
-      seed,
-      noiseSnr,
-      faceModel: await faceModelOf(model, workspace.cache),
-    };
+    const study = await modelStudy(workspace, options, model);
     return publish('evaluate', options, study, await runEvaluation(study, { ...options, model }));
   });
 }

@@ -90,6 +90,13 @@ export async function openStudy(
   return { workspace, corpus: readCorpus(options.corpus), recipe, seed, noiseSnr, faceModel, init, out, shard };
 }
 
+/** The study in which a trained model is scored. */
+export async function modelStudy(workspace: Workspace, options: CorpusOptions, model: Model): Promise<Study> {
+  const { seed = DEFAULT_SEED, noiseSnr } = options;
+  const faceModel = await faceModelOf(model, workspace.cache);
+  return { workspace, corpus: readCorpus(options.corpus), recipe: model.recipe, seed, noiseSnr, faceModel };
+}
+
 export function requireFrames(command: string, { task, name }: Recipe): void {
   if (task !== 'frames')
     throw new UsageError(

@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import * as z from 'zod';
 import { carveDev, type Partition, partition, withoutSplit } from '../corpus/partition.js';
-import { groundOf, notesOf, type Study } from '../pipeline/experiments/trials.js';
-import { needsOf } from '../pipeline/features/reader.js';
+import { groundOf, measure, notesOf, type Study, usesFaces, withVisibleFaces } from '../pipeline/experiments/trials.js';
+import { isVoiceStream, parseFeatureSet } from '../pipeline/features/streams.js';
 import { checkModelTarget, saveModel } from '../pipeline/model/file.js';
 import { DEFAULT_RECIPE } from '../pipeline/recipes/built-in.js';
 import type { Recipe } from '../pipeline/recipes/schema.js';
@@ -46,6 +46,12 @@ function trainingParts({ corpus, seed, init }: Study, all = false): Partition {
   return { ...parts, test: [], notes: [...parts.notes, ...held] };
 }
 
+/** The recipe and then, unless the features were asked for, the same with its voice alone. */
+function acceptableRecipes({ recipe, init }: Study, { features, set }: TrainOptions): Recipe[] {
+  const voice = parseFeatureSet(recipe.features).find(isVoiceStream);
+  return voice && !init && !features && !set?.features ? [recipe, { ...recipe, features: voice }] : [recipe];
+}
+
 /** Trains a model on a corpus, and writes one file with everything needed to apply it. No test recording is opened. */
 export async function train(options: TrainOptions): Promise<TrainResult> {
   const classifier = z.enum(['network', 'svm']).optional();
@@ -63,15 +69,19 @@ export async function train(options: TrainOptions): Promise<TrainResult> {
       classifier: options.classifier,
     });
     await checkModelTarget(options.out);
-    const { recipe, seed, init, faceModel } = study;
-    const withFaces = needsOf([recipe]).faces !== undefined;
-    const { parts, dataset, bases } = await groundOf(study, trainingParts(study, options.all), [recipe]);
+    const { seed, init, faceModel } = study;
+    const parts = trainingParts(study, options.all);
+    const dataset = await measure(study, parts, [study.recipe]);
+    const { recipes, notes } = withVisibleFaces(dataset, acceptableRecipes(study, options));
+    const recipe = recipes[0]!;
+    const withFaces = usesFaces(recipe);
+    const { bases } = await groundOf(study, parts, [recipe], dataset);
     const { model, learning, settings } = await fitModel(workspace, fitRequest(recipe, dataset, bases, seed, init));
     await saveModel(
       { ...model, faceModel: withFaces && faceModel ? await readFile(faceModel) : undefined },
       options.out,
     );
     const data = summarise(dataset, recipe, withFaces);
-    return { classes: model.classes, recipe, data, learning, settings, notes: notesOf(study, [parts]) };
+    return { classes: model.classes, recipe, data, learning, settings, notes: [...notesOf(study, [parts]), ...notes] };
   });
 }

@@ -142,6 +142,14 @@ function join(
     };
     return [times(parts[0]!, parts[1]!), (gradient) => [times(gradient, parts[1]!), times(gradient, parts[0]!)]];
   }
+  if (how === 'add') {
+    const total = (terms: readonly Block[]): Block => {
+      const block = blocks.allocate(terms[0]!.rows, terms[0]!.columns);
+      for (const term of terms) blocks.add(block, term);
+      return block;
+    };
+    return [total(parts), (gradient) => parts.map(() => total([gradient]))];
+  }
   const widths = parts.map((part) => part.columns);
   const split = (block: Block): Block[] =>
     widths.map((width, index) => columnsOf(block, sum(widths.slice(0, index)), width));

@@ -1,8 +1,8 @@
 // A network as a list of plain layers. The weights, the kernels and the ONNX export all follow this one description.
-import { sum } from '../../core/collections.js';
+import { indices, sum } from '../../core/collections.js';
 import { UsageError } from '../../core/errors.js';
 import type { Activation } from '../../kernels/elementwise.js';
-import { type Architecture, type Cell, type NetworkSpec, outputCount, strideOf } from './spec.js';
+import { type Architecture, type Cell, type NetworkSpec, outputCount, strideOf, type Tower } from './spec.js';
 
 /** The same weights applied at `positions` places along a row, `step` columns apart. */
 export interface Dense {
@@ -35,11 +35,11 @@ export interface Window {
   readonly bands: number;
 }
 
-/** Gives each branch the same input. Their outputs are set side by side, or the two are multiplied. */
+/** Gives each branch the same input. Their outputs are set side by side or added, or the two are multiplied. */
 export interface Parallel {
   readonly kind: 'parallel';
   readonly branches: readonly (readonly Layer[])[];
-  readonly join: 'concatenate' | 'multiply';
+  readonly join: 'concatenate' | 'add' | 'multiply';
 }
 
 export type Layer =
@@ -142,9 +142,45 @@ function scoringLayers(architecture: Architecture, prefix: string, inputs: numbe
   return [...beside(stacks), dense(`${prefix}output`, stacks.length * widths.at(-1)!, outputCount(architecture))];
 }
 
+/** What the names of a tower's layers begin with. */
+export function towerPrefix(index: number): string {
+  return `tower.${index}.`;
+}
+
+function prefixed(prefix: string, layers: readonly Layer[]): Layer[] {
+  return layers.map((layer) => {
+    if (layer.kind === 'parallel') return { ...layer, branches: layer.branches.map((each) => prefixed(prefix, each)) };
+    return 'name' in layer ? { ...layer, name: prefix + layer.name } : layer;
+  });
+}
+
+/** Multiplies the logits of some layers by one of their inputs, in the last frame that they have read. */
+function gatedBy(column: number, layers: readonly Layer[], architecture: Architecture): Layer {
+  const gate: Layer[] = [
+    { kind: 'columns', from: column, count: 1 },
+    { kind: 'align', stride: 1, delay: architecture.spec.delay },
+    ...beside(indices(outputCount(architecture)).map(() => [])),
+  ];
+  return { kind: 'parallel', branches: [layers, gate], join: 'multiply' };
+}
+
+function towerLayers(architecture: Architecture, towers: readonly Tower[]): Layer[] {
+  const { spec, inputs, classes } = architecture;
+  const widths = towers.map((tower) => tower.inputs);
+  if (sum(widths) !== inputs) throw new UsageError(`network: towers of ${widths.join(', ')} are not ${inputs} inputs`);
+  const branches = towers.map(({ inputs: count, gated }, index): Layer[] => {
+    const own = layersOf({ spec: index === 0 ? spec : { ...spec, bands: undefined }, inputs: count, classes });
+    const layers = prefixed(towerPrefix(index), own);
+    const columns: Layer = { kind: 'columns', from: sum(widths.slice(0, index)), count };
+    return [columns, ...(gated ? [gatedBy(count - 1, layers, architecture)] : layers)];
+  });
+  return [{ kind: 'parallel', branches, join: 'add' }];
+}
+
 /** The layers from a network's inputs to its logits. */
 export function layersOf(architecture: Architecture): Layer[] {
-  const { spec, inputs, groups = [inputs] } = architecture;
+  const { spec, inputs, groups = [inputs], towers } = architecture;
+  if (towers) return towerLayers(architecture, towers);
   if (sum(groups) !== inputs) throw new UsageError(`network: groups of ${groups.join(', ')} are not ${inputs} inputs`);
   const bands = bandLayers(spec, groups);
   const bottleneck = bottleneckLayers(spec, bands.groups);

@@ -57,6 +57,15 @@ export const networkSchema = z.strictObject({
 export type NetworkSpec = z.output<typeof networkSchema>;
 export type Cell = NetworkSpec['cell'];
 
+/** A whole network of its own for a run of the inputs. */
+export const towerSchema = z.object({
+  inputs: z.int().min(1),
+  /** Whether its logits are multiplied by its last input, which is 0 where it has nothing to read. */
+  gated: z.boolean(),
+});
+
+export type Tower = z.output<typeof towerSchema>;
+
 /** All that fixes a network's layers. */
 export interface Architecture {
   readonly spec: NetworkSpec;
@@ -65,6 +74,8 @@ export interface Architecture {
   readonly classes: number;
   /** The widths of the groups of inputs that get a bottleneck each. Absent: one group. */
   readonly groups?: readonly number[];
+  /** Late fusion: the logits are the sum of these networks', each shaped by `spec`. Only the first has `bands`. */
+  readonly towers?: readonly Tower[];
 }
 
 /** Plain data, so it crosses threads and goes in a model file. */

@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
-import { indices } from '../../core/collections.js';
+import { indices, sum } from '../../core/collections.js';
 import { InputError, messageOf, UsageError } from '../../core/errors.js';
 import type { Random } from '../../core/random.js';
 import type { Tensor } from '../../core/tensor.js';
+import { towerPrefix } from './layers.js';
 import { type Parameter, parametersOf, totalSize } from './parameters.js';
 import { type Architecture, type Network, type NetworkSpec, outputCount } from './spec.js';
 
@@ -42,14 +43,18 @@ export function createNetwork(
   groups?: readonly number[],
 ): Network {
   if (classes < 2) throw new InputError('a network needs at least two classes: label some events besides garbage');
-  const architecture: Architecture = { spec, inputs, classes, ...(groups && { groups }) };
+  return untrained({ spec, inputs, classes, ...(groups && { groups }) }, random);
+}
+
+/** A network of this architecture with its first weights. */
+export function untrained(architecture: Architecture, random: Random): Network {
   const count = weightCount(architecture);
   if (count > MOST_WEIGHTS) {
     throw new UsageError(`network: ${count} weights pass the limit of ${MOST_WEIGHTS}; use fewer or narrower layers`);
   }
   const tensors = parametersOf(architecture).map((parameter) => [
     parameter.name,
-    initialTensor(parameter, spec, random.fork(parameter.name)),
+    initialTensor(parameter, architecture.spec, random.fork(parameter.name)),
   ]);
   return { ...architecture, weights: Object.fromEntries(tensors) };
 }
@@ -85,12 +90,12 @@ function outputSources(spec: NetworkSpec, sources: readonly (number | undefined)
  * without one starts from new weights.
  */
 export function remapClasses(network: Network, sources: readonly (number | undefined)[], random: Random): Network {
-  const fresh = createNetwork(network.spec, network.inputs, sources.length, random, network.groups);
+  const fresh = untrained({ ...network, classes: sources.length }, random);
   const outputs = outputSources(network.spec, sources);
   for (const { name, layer, role, shape } of parametersOf(fresh)) {
     const [old, { data }] = [network.weights[name]!, fresh.weights[name]!];
     const [width, oldWidth] = [shape[1] * shape[2], old.shape[1]! * old.shape[2]!];
-    const readsLogits = role === 'weight' && /^smoothing\.\w+\.0$/.test(layer.name);
+    const readsLogits = role === 'weight' && /\bsmoothing\.\w+\.0$/.test(layer.name);
     const columns = layer.name.endsWith('output') ? outputs : indices(width);
     for (const [row, oldRow] of (readsLogits ? outputs : indices(shape[0])).entries()) {
       for (const [column, oldColumn] of columns.entries()) {
@@ -119,4 +124,28 @@ export function withSmoothing(feature: Network, smoother: Network): Network {
     spec: { ...feature.spec, smoothing: smoother.spec.layers },
     weights: { ...feature.weights, ...Object.fromEntries(added) },
   };
+}
+
+/** A trained network's part in a late fusion. */
+export interface Member {
+  readonly network: Network;
+  /** Multiplies its logits. */
+  readonly weight: number;
+  /** Whether its last input says where it has something to read. */
+  readonly gated: boolean;
+}
+
+/** One network that gives each member its own run of the inputs, and adds up their weighted logits. */
+export function joinTowers(members: readonly Member[]): Network {
+  const { spec, classes } = members[0]!.network;
+  const last = spec.smoothing.length > 0 ? 'smoothing.output.' : 'output.';
+  const tensors = members.flatMap(({ network, weight }, index) =>
+    Object.entries(network.weights).map(([name, { shape, data }]) => [
+      towerPrefix(index) + name,
+      { shape, data: name.startsWith(last) ? data.map((value) => value * weight) : data },
+    ]),
+  );
+  const towers = members.map(({ network: { inputs }, gated }) => ({ inputs, gated }));
+  const inputs = sum(towers.map((tower) => tower.inputs));
+  return { spec, inputs, classes, towers, weights: Object.fromEntries(tensors) };
 }

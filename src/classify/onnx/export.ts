@@ -108,6 +108,7 @@ function addLayer(context: Context, layer: Layer, input: string): string {
       return addWindow(context, layer, input);
     case 'parallel': {
       const branches = layer.branches.map((branch) => addLayers(context, branch, input));
+      if (layer.join === 'add') return graph.node('Sum', branches);
       return layer.join === 'multiply'
         ? graph.node('Mul', branches)
         : graph.node('Concat', branches, { axis: COLUMNS });

@@ -2,15 +2,24 @@
 import { partition } from '../../corpus/partition.js';
 import { pairedTest, scoreSegments } from '../../evaluate/segments.js';
 import { type SegmentOutcome, segmentOutcome } from '../applying/outcomes.js';
-import { needsOf } from '../features/reader.js';
 import { classifierName, resolveRecipe } from '../recipes/resolve.js';
 import type { Recipe } from '../recipes/schema.js';
 import type { SegmentResults } from '../results.js';
 import type { SegmentItem } from '../training/items.js';
 import type { Fit } from '../training/lesson.js';
-import { faceShare, summarise } from '../training/summary.js';
+import { summarise } from '../training/summary.js';
 import { detectionTable, type Findings } from './findings.js';
-import { groundOf, measure, notesOf, type Study, type Trial, trainAll, withTestPart } from './trials.js';
+import {
+  groundOf,
+  measure,
+  notesOf,
+  type Study,
+  type Trial,
+  trainAll,
+  usesFaces,
+  withTestPart,
+  withVisibleFaces,
+} from './trials.js';
 
 /** The rows of Eyben et al.'s table. */
 const COMBINATIONS = ['appear', 'shape', 'shape+appear', 'audio', 'audio+appear', 'audio+shape', 'audio+shape+appear'];
@@ -20,10 +29,6 @@ const BASELINE = 'audio';
 export function ablationRecipes(recipe: Recipe, sets: readonly string[] = COMBINATIONS): Recipe[] {
   const classifiers = recipe.task === 'segments' ? (['network', 'svm'] as const) : (['network'] as const);
   return classifiers.flatMap((classifier) => sets.map((features) => resolveRecipe(recipe, { features, classifier })));
-}
-
-function usesFaces(recipe: Recipe): boolean {
-  return needsOf([recipe]).faces !== undefined;
 }
 
 async function segmentTable(
@@ -54,9 +59,7 @@ export async function runAblation(study: Study, sets?: readonly string[]): Promi
   const parts = withTestPart(study, partition(study.corpus, { seed: study.seed }));
   const asked = ablationRecipes(study.recipe, sets);
   const dataset = await measure(study, parts, asked);
-  const withFaces = asked.some(usesFaces);
-  const faceless = withFaces && !asked.every(usesFaces) && faceShare(dataset, study.recipe, ['train']) === 0;
-  const recipes = faceless ? asked.filter((recipe) => !usesFaces(recipe)) : asked;
+  const { recipes, notes } = withVisibleFaces(dataset, asked);
   const ground = await groundOf(study, parts, recipes, dataset);
   const trained = await trainAll(
     study,
@@ -64,11 +67,8 @@ export async function runAblation(study: Study, sets?: readonly string[]): Promi
   );
   const common = {
     title: 'Ablation',
-    notes: [
-      ...notesOf(study, [parts]),
-      ...(faceless ? ['The training data shows no face, so only audio was tried.'] : []),
-    ],
-    data: summarise(dataset, study.recipe, withFaces),
+    notes: [...notesOf(study, [parts]), ...notes],
+    data: summarise(dataset, study.recipe, asked.some(usesFaces)),
   };
   const results: Findings['results'] =
     dataset.task === 'segments'

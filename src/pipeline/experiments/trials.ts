@@ -18,7 +18,7 @@ import type { Recipe } from '../recipes/schema.js';
 import { type Dataset, loadDataset } from '../training/dataset.js';
 import { type FitRequest, fitRequest, fitTask } from '../training/fit.js';
 import type { Fit } from '../training/lesson.js';
-import { fitTrainingBases, labelsOf } from '../training/summary.js';
+import { faceShare, fitTrainingBases, labelsOf } from '../training/summary.js';
 import type { Workspace } from '../workspace.js';
 
 /** What an experiment runs on. */
@@ -71,6 +71,18 @@ export async function groundOf(
   const dataset = measured ?? (await measure(study, parts, recipes));
   const bases = study.init?.bases ?? (await fitTrainingBases(study.workspace.cache, dataset, recipes, study.seed));
   return { parts, dataset, bases };
+}
+
+export function usesFaces(recipe: Recipe): boolean {
+  return needsOf([recipe]).faces !== undefined;
+}
+
+/** The recipes that can be trained: where the training part shows no face, those that need none, if there are any. */
+export function withVisibleFaces(dataset: Dataset, asked: readonly Recipe[]): { recipes: Recipe[]; notes: string[] } {
+  const blind = asked.filter((recipe) => !usesFaces(recipe));
+  const faceless = blind.length > 0 && blind.length < asked.length && faceShare(dataset, asked[0]!, ['train']) === 0;
+  if (!faceless) return { recipes: [...asked], notes: [] };
+  return { recipes: blind, notes: ['The training data shows no face, so only audio was used.'] };
 }
 
 /** Refuses a partition on which nothing could be scored, before any time goes into it. */

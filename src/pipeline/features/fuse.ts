@@ -11,8 +11,8 @@ import { isFaceStream, type Stream } from './streams.js';
 export type Fuse = (streams: readonly Frames[]) => Frames;
 
 /** The name of the column that says where a stream's face is there, if the recipe adds one. */
-function presenceColumn(stream: Stream, recipe: Recipe): string | undefined {
-  return recipe.fusion.presence && isFaceStream(stream) ? `${stream}_present` : undefined;
+function presenceColumn(stream: Stream, { fusion }: Recipe): string | undefined {
+  return (fusion.presence || fusion.late) && isFaceStream(stream) ? `${stream}_present` : undefined;
 }
 
 /** The names of a network's inputs. */

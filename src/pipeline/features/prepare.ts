@@ -8,6 +8,7 @@ import { Cache, type CacheSettings } from '../cache/cache.js';
 import { cachedFrames, openFrames } from '../cache/frames.js';
 import type { TrackedRecording } from '../faces/stored.js';
 import type { Workspace } from '../workspace.js';
+import type { PictureFaults } from './picture-faults.js';
 import { Sound } from './sound.js';
 import { type Variant, variantKey, variantSamples, variantSpeed } from './variants.js';
 import { voiceFrames } from './voice.js';
@@ -45,6 +46,8 @@ export interface Prepared {
   readonly voice?: string;
   /** Absent when faces were not needed or there is no picture. */
   readonly tracked?: TrackedRecording;
+  /** What an experiment does to the faces as they are read. */
+  readonly faults?: PictureFaults;
 }
 
 export interface PrepareRequest {

@@ -8,11 +8,11 @@ import type { FaceTracks, Participant } from '../../video/tracks.js';
 import type { Cache } from '../cache/cache.js';
 import { cachedFrames, openFrames, type StoredFrames } from '../cache/frames.js';
 import { openTracks } from '../faces/open.js';
-import type { TrackedRecording } from '../faces/stored.js';
 import { streamsOf } from '../recipes/resolve.js';
 import type { Recipe } from '../recipes/schema.js';
 import type { Turn } from './casting.js';
 import { type Bases, faceColumns, measureFace, PICTURE_BLOCK } from './face-streams.js';
+import { type ReadPictures, withFaults } from './picture-faults.js';
 import type { Needs, Prepared } from './prepare.js';
 import { type FaceStream, isFaceStream, isVoiceStream, type Stream } from './streams.js';
 
@@ -23,8 +23,6 @@ const PICTURE_MARGIN = 2;
 
 /** Gives each of a recipe's streams for consecutive turns. Rows outside the recording or without the face are invalid. */
 export type ReadStreams = (turns: readonly Turn[]) => Frames[];
-
-type ReadPictures = (range: FrameRange) => Frames;
 
 /** What must be prepared for these recipes, which differ only in their features and classifiers. */
 export function needsOf(recipes: readonly Recipe[], faceModel?: string): Needs {
@@ -74,12 +72,13 @@ export class StreamReader {
     this.settings = new Map(this.streams.map((stream) => [stream, cache.key(REVISION, stream, fitted(stream))]));
   }
 
-  async open({ voice, tracked }: Prepared): Promise<ReadStreams> {
+  async open(prepared: Prepared): Promise<ReadStreams> {
+    const { voice } = prepared;
     const readers: ((turn: Turn) => Frames)[] = [];
     for (const stream of this.streams) {
       const columns = streamColumns(stream, this.recipe);
       if (isFaceStream(stream)) {
-        const faces = await this.openFaces(stream, tracked);
+        const faces = await this.openFaces(stream, prepared);
         readers.push((turn) => {
           const read = turn.face === undefined ? undefined : faces.get(turn.face);
           if (!read) return absent(columns, turn);
@@ -93,7 +92,7 @@ export class StreamReader {
     return (turns) => readers.map((read) => (turns.length === 1 ? read(turns[0]!) : joinFrames(turns.map(read))));
   }
 
-  private async openFaces(stream: FaceStream, tracked?: TrackedRecording): Promise<Map<string, ReadPictures>> {
+  private async openFaces(stream: FaceStream, { tracked, faults }: Prepared): Promise<Map<string, ReadPictures>> {
     const faces = new Map<string, ReadPictures>();
     if (!tracked) return faces;
     const tracks = openTracks(this.cache, tracked);
@@ -101,8 +100,9 @@ export class StreamReader {
       const key = this.cache.key(this.settings.get(stream), tracked.keys, participant);
       const stored = await cachedFrames(this.cache, key, () => this.measure(stream, tracks, participant));
       const centre = this.recipe.fusion.centre ? centring(stored) : undefined;
+      const read = faults ? withFaults(stored.read, tracked.frames, faults) : stored.read;
       faces.set(participant.id, (range) => {
-        const pictures = centre ? normalise(stored.read(range), centre) : stored.read(range);
+        const pictures = centre ? normalise(read(range), centre) : read(range);
         return moves(stream, this.recipe) ? withMotion(pictures) : pictures;
       });
     }

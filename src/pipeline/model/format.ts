@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import * as z from 'zod';
 import { decoderSchema } from '../../classify/decoding/decoder.js';
-import { networkSchema } from '../../classify/network/spec.js';
+import { networkSchema, towerSchema } from '../../classify/network/spec.js';
 import { checkNetwork } from '../../classify/network/weights.js';
 import { checkSvm, svmModelSchema } from '../../classify/svm/svm.js';
 import { sum } from '../../core/collections.js';
@@ -12,6 +12,7 @@ import type { Tensors } from '../../core/tensor.js';
 import { appearBasisFrom } from '../../video/appear.js';
 import { shapeBasisFrom } from '../../video/shape.js';
 import { inputWidths, streamWidths } from '../features/fuse.js';
+import { STREAMS } from '../features/streams.js';
 import { resolveRecipe, streamsOf } from '../recipes/resolve.js';
 import { recipeSchema } from '../recipes/schema.js';
 import type { Model } from './model.js';
@@ -35,7 +36,13 @@ const descriptionSchema = z.object({
   classes: z.array(z.string()).min(2),
   classifier: z.union([
     z.object({
-      network: z.object({ spec: networkSchema, inputs: count, classes: count, groups: z.array(count).optional() }),
+      network: z.object({
+        spec: networkSchema,
+        inputs: count,
+        classes: count,
+        groups: z.array(count).optional(),
+        towers: z.array(towerSchema).min(2).max(STREAMS.length).optional(),
+      }),
     }),
     z.object({ svm: svmModelSchema }),
   ]),

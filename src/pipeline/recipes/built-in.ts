@@ -21,9 +21,34 @@ const sewa: RecipeChanges = {
   frames: { smoothing: 8 },
 };
 
-export const BUILT_IN_RECIPES: ReadonlyMap<string, RecipeChanges> = new Map(Object.entries({ avic, sewa }));
+/** Classifies segments so that a further modality does no harm, and a lost one little. See docs/robust.md. */
+const robust: RecipeChanges = {
+  name: 'robust',
+  task: 'segments',
+  features: 'audio+shape+appear',
+  voice: 'mel',
+  shape: { points: 'mouth', align: '3d', first: 1, count: 12 },
+  appear: { patch: { area: 'mouth', warp: 'mesh', size: 32 }, values: 'intensities', count: 32 },
+  fusion: { alignment: 'interpolate', centre: true, motion: true, late: true },
+  segments: { context: 0.04 },
+  network: { layers: [32], bidirectional: true, convolutions: [{ channels: 48, width: 4, stride: 4 }] },
+  training: {
+    rate: 0.01,
+    schedule: 'cosine',
+    epochs: 50,
+    clip: 1,
+    weightDecay: 0.05,
+    dropout: 0.25,
+    inputNoise: 0.6,
+    labelSmoothing: 0.1,
+    classWeights: 'balanced',
+  },
+  augment: { warp: 0.15, jitter: 0.02, faceOffset: 0.5, dropout: 0.4 },
+};
 
-export const DEFAULT_RECIPE = 'avic';
+export const BUILT_IN_RECIPES: ReadonlyMap<string, RecipeChanges> = new Map(Object.entries({ avic, sewa, robust }));
+
+export const DEFAULT_RECIPE = 'robust';
 
 /** What changes in a model's own recipe when it is adapted to a few labelled minutes. */
 export const ADAPTATION: RecipeChanges = {

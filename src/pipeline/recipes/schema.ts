@@ -17,6 +17,10 @@ const fusionSchema = z.strictObject({
   centre: z.boolean().default(false).describe("Subtract each participant's mean over the recording from face features"),
   motion: z.boolean().default(false).describe('Add the change of each Shape and Appear value from picture to picture'),
   presence: z.boolean().default(false).describe('Add a column to each face stream that is 1 where there is a face'),
+  late: z
+    .boolean()
+    .default(false)
+    .describe('Train a network for each stream, and add their logits with weights chosen on dev. Implies presence'),
 });
 
 const segmentsSchema = z.strictObject({
@@ -49,6 +53,19 @@ const augmentSchema = z.strictObject({
     .record(z.string(), z.array(z.string()).min(1))
     .default({})
     .describe('Files, folders or globs for each name that a step mixes from; babble defaults to training recordings'),
+  warp: z.number().min(0).max(1).default(0).describe('Each epoch plays a sequence up to this share faster or slower'),
+  jitter: z.number().min(0).max(1).default(0).describe('Each epoch moves a sequence by up to these seconds'),
+  faceOffset: z
+    .number()
+    .min(0)
+    .default(0)
+    .describe("The deviation of a constant added to each of a sequence's face z-scores"),
+  dropout: z
+    .number()
+    .min(0)
+    .max(1)
+    .default(0)
+    .describe('The share of sequences that lose the voice or the face, where one network reads both'),
 });
 
 /** Everything that decides how a model is trained and applied. Model files hold one, so a default never changes. */

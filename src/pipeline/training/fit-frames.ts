@@ -11,6 +11,7 @@ import { Random } from '../../core/random.js';
 import { frameTargets } from '../../corpus/targets.js';
 import { frameUaauc } from '../../evaluate/frames.js';
 import { tuneDecoder } from '../../evaluate/tuning.js';
+import { heldOutOf } from '../../fusion/weigh.js';
 import { frameOutcome } from '../applying/outcomes.js';
 import { createFusion, type Fuse, fitStreamMoments } from '../features/fuse.js';
 import { StreamReader, turnsWithin } from '../features/reader.js';
@@ -19,6 +20,7 @@ import type { Workspace } from '../workspace.js';
 import type { Items } from './dataset.js';
 import { type FrameItem, utterancesOf } from './items.js';
 import { type Fit, firstNetwork, type Lesson, trainRound } from './lesson.js';
+import { varied } from './vary.js';
 
 /** A piece of a recording whose features stay on disk until they are read. */
 interface Utterance {
@@ -112,9 +114,9 @@ async function addSmoothing(
   return withSmoothing(network, smoother.network);
 }
 
-async function tunedDecoder(
+export async function tunedDecoder(
   { cache }: Workspace,
-  { init }: Lesson,
+  { init }: Pick<Lesson, 'init'>,
   model: Model,
   dev: readonly FrameItem[],
 ): Promise<Decoder> {
@@ -141,7 +143,7 @@ export async function fitFrames(workspace: Workspace, lesson: Lesson, items: Ite
   const { network, learning } = await trainRound(workspace, lesson, {
     step: 'Training',
     network: firstNetwork(lesson),
-    set: sets.train,
+    set: varied(sets.train, lesson),
     training: recipe.training,
     validate: validator(sets.dev, classes),
   });
@@ -153,6 +155,8 @@ export async function fitFrames(workspace: Workspace, lesson: Lesson, items: Ite
   const plain = await modelOf(network);
   const choice = { learning, settings: { epochs: learning.bestEpoch } };
   // An adapted network already holds its smoother.
-  if (recipe.frames.smoothing === 0 || network.spec.smoothing.length > 0) return { model: plain, ...choice };
-  return { model: await modelOf(await addSmoothing(workspace, lesson, network, sets)), unsmoothed: plain, ...choice };
+  const smooths = recipe.frames.smoothing > 0 && network.spec.smoothing.length === 0;
+  const last = smooths ? await addSmoothing(workspace, lesson, network, sets) : network;
+  const heldOut = recipe.fusion.late ? heldOutOf(logitsOf(last, sets.dev)) : undefined;
+  return { ...choice, heldOut, ...(smooths ? { model: await modelOf(last), unsmoothed: plain } : { model: plain }) };
 }

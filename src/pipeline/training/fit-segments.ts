@@ -1,12 +1,14 @@
 // Trains a classifier of isolated segments: settings are chosen on dev, then it learns from train and dev together.
 import { defaultDecoder } from '../../classify/decoding/decoder.js';
+import { predictLogits } from '../../classify/network/predict.js';
 import type { Network } from '../../classify/network/spec.js';
 import { type Svm, svmScores, trainSvms } from '../../classify/svm/svm.js';
-import { type SequenceSet, sequenceSet } from '../../classify/training/sequences.js';
+import { type Sequence, type SequenceSet, sequenceSet } from '../../classify/training/sequences.js';
 import { argmax, sum } from '../../core/collections.js';
 import { InputError } from '../../core/errors.js';
 import { GARBAGE } from '../../core/events.js';
 import { unweightedRecall } from '../../evaluate/segments.js';
+import { type HeldOut, heldOutOf } from '../../fusion/weigh.js';
 import { type Excerpt, type Fused, functionalMatrix, networkScores, readExcerpt } from '../applying/segments.js';
 import { createFusion, fitStreamMoments } from '../features/fuse.js';
 import { StreamReader } from '../features/reader.js';
@@ -15,6 +17,7 @@ import type { Workspace } from '../workspace.js';
 import type { Items } from './dataset.js';
 import type { SegmentItem } from './items.js';
 import { type Fit, firstNetwork, type Lesson, trainRound } from './lesson.js';
+import { varied } from './vary.js';
 
 type Labelled<Example> = Example & { readonly label: number };
 type Part = readonly Labelled<Fused>[];
@@ -26,7 +29,7 @@ interface Examples {
   readonly all?: Part;
 }
 
-type Chosen = Pick<Fit, 'learning' | 'settings'> & Pick<Model, 'classifier'>;
+type Chosen = Pick<Fit, 'learning' | 'settings' | 'heldOut'> & Pick<Model, 'classifier'>;
 
 /** Small enough that the true classes' scores only break ties of UAR, which a small dev part has many of. */
 const TIE_BREAK = 1e-4;
@@ -50,31 +53,37 @@ function chooseSvm({ recipe, classes }: Lesson, { train, dev, all }: Examples): 
 }
 
 /** Every frame of a segment has its class as the target; its context has none. */
-function sequencesOf(examples: Part): SequenceSet {
-  return sequenceSet(
-    examples.map(({ frames: { rows, first, data }, range, label }) => ({
-      rows,
-      input: data,
-      targets: new Int16Array(rows).fill(-1).fill(label, range.from - first, range.to - first),
-    })),
-  );
+function sequencesOf(examples: Part): Sequence[] {
+  return examples.map(({ frames: { rows, first, data }, range, label }) => ({
+    rows,
+    input: data,
+    targets: new Int16Array(rows).fill(-1).fill(label, range.from - first, range.to - first),
+  }));
+}
+
+function heldOutBy(network: Network, dev: Part): HeldOut {
+  const sequences = sequencesOf(dev);
+  return heldOutOf(predictLogits(network, sequences).map((input, index) => ({ ...sequences[index]!, input })));
 }
 
 async function chooseNetwork(workspace: Workspace, lesson: Lesson, { train, dev, all }: Examples): Promise<Chosen> {
-  const { training } = lesson.recipe;
+  const { training, fusion } = lesson.recipe;
+  const setOf = (examples: Part): SequenceSet => varied(sequenceSet(sequencesOf(examples)), lesson);
   const first = firstNetwork(lesson);
   const validate = (network: Network): number => devScore(dev, networkScores(network, lesson.classes, dev));
   const tried = await trainRound(workspace, lesson, {
     step: 'Training',
     network: first,
-    set: sequencesOf(train),
+    set: setOf(train),
     training,
     validate,
   });
-  const epochs = tried.learning.bestEpoch;
+  // A falling rate that is fitted into fewer epochs would not retrace the first run up to its best one.
+  const epochs = all && training.schedule === 'cosine' ? training.epochs : tried.learning.bestEpoch;
   const again = { step: 'Training with dev', network: first, training: { ...training, epochs } };
-  const { network } = all ? await trainRound(workspace, lesson, { ...again, set: sequencesOf(all) }) : tried;
-  return { classifier: { network }, learning: tried.learning, settings: { epochs } };
+  const { network } = all ? await trainRound(workspace, lesson, { ...again, set: setOf(all) }) : tried;
+  const heldOut = fusion.late ? heldOutBy(tried.network, dev) : undefined;
+  return { classifier: { network }, learning: tried.learning, settings: { epochs }, heldOut };
 }
 
 async function readExcerpts(

@@ -1,13 +1,16 @@
 import type { Task } from '../../core/tasks.js';
 import { Cache, type CacheSettings } from '../cache/cache.js';
 import type { Bases } from '../features/face-streams.js';
+import { isVoiceStream } from '../features/streams.js';
 import type { Model } from '../model/model.js';
 import { provenanceOf } from '../model/provenance.js';
 import { createPool } from '../pool/pool.js';
+import { streamsOf } from '../recipes/resolve.js';
 import type { Recipe } from '../recipes/schema.js';
 import type { Workspace } from '../workspace.js';
 import type { Dataset } from './dataset.js';
 import { fitFrames } from './fit-frames.js';
+import { fitLate } from './fit-late.js';
 import { fitSegments } from './fit-segments.js';
 import type { Fit } from './lesson.js';
 import { classesToLearn } from './summary.js';
@@ -30,11 +33,22 @@ export function fitRequest(recipe: Recipe, dataset: Dataset, bases: Bases, seed:
   return { recipe, classes, dataset: { ...dataset, test: [] }, bases, seed, init };
 }
 
-export function fitModel(workspace: Workspace, request: FitRequest): Promise<Fit> {
-  const { recipe, classes, dataset, bases, seed, init } = request;
+function fitWhole(workspace: Workspace, request: FitRequest): Promise<Fit> {
+  const { recipe, classes, bases, seed, init } = request;
+  // Copies differ in their sound alone.
+  const dataset = streamsOf(recipe).some(isVoiceStream)
+    ? request.dataset
+    : { ...request.dataset, copies: { train: [], dev: [] } };
   const provenance = provenanceOf([...dataset.train, ...dataset.dev], seed, init?.provenance);
   const lesson = { recipe, classes, bases, provenance, init, key: workspace.cache.key(request) };
   return dataset.task === 'segments' ? fitSegments(workspace, lesson, dataset) : fitFrames(workspace, lesson, dataset);
+}
+
+export function fitModel(workspace: Workspace, request: FitRequest): Promise<Fit> {
+  const { recipe, init } = request;
+  // A model that is adapted has its towers already, and they learn together.
+  const late = recipe.fusion.late && recipe.classifier === 'network' && !init;
+  return late ? fitLate(workspace, request, (member) => fitWhole(workspace, member)) : fitWhole(workspace, request);
 }
 
 interface FitJob {

@@ -7,6 +7,7 @@ import type { SequenceSet } from '../../classify/training/sequences.js';
 import { trainNetwork } from '../../classify/training/trainer.js';
 import { sum } from '../../core/collections.js';
 import { Random } from '../../core/random.js';
+import type { HeldOut } from '../../fusion/weigh.js';
 import { slotFor } from '../cache/values.js';
 import type { Bases } from '../features/face-streams.js';
 import { inputWidths } from '../features/fuse.js';
@@ -34,6 +35,8 @@ export interface Fit {
   readonly learning?: Learning;
   /** What was chosen on dev. */
   readonly settings: Readonly<Record<string, number>>;
+  /** For late fusion: what the network said of dev before it learnt from it. */
+  readonly heldOut?: HeldOut;
 }
 
 /** A stopped run loses at most this much training, and one epoch. */
