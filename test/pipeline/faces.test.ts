@@ -61,7 +61,7 @@ describe('trackRecording', () => {
       cacheIn('patches')
         .store.files()
         .map((file) => file.faceImages),
-    ).toEqual([false]);
+    ).toEqual([false, false]);
     const locate = vi.spyOn(FaceMesh.prototype, 'locate');
     expect(first.equals(await patchesWith(cacheIn('patches')))).toBe(true);
     expect(first.some((byte) => byte > 0)).toBe(true);

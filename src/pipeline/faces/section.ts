@@ -9,7 +9,7 @@ import { type FaceNetworks, FaceTracker } from '../../video/tracker.js';
 import { Cache, type CacheSettings } from '../cache/cache.js';
 import type { Entry } from '../cache/entry.js';
 import { POINT_BYTES, packPoints, RowWriter, readRows, unpackPoints } from './rows.js';
-import { patchKey, SECTION_FRAMES, type Section, storeRun } from './stored.js';
+import { looksKey, patchKey, SECTION_FRAMES, type Section, saveLooks } from './stored.js';
 
 export interface SectionJob {
   readonly file: string;
@@ -20,6 +20,8 @@ export interface SectionJob {
   /** A model file and its fingerprint. */
   readonly faceModel: { readonly path: string; readonly hash: string } | undefined;
   readonly patches: readonly PatchOptions[];
+  /** Whether the runs are yet to be joined into participants. */
+  readonly needsLooks: boolean;
 }
 
 /** Gives the packed points of each picture, by run. */
@@ -82,7 +84,7 @@ function isCached(cache: Cache, key: string): boolean {
 /** Puts whatever the cache lacks of a section's points and patches there, in one decode. Cached points spare the networks. */
 export async function trackSection(job: SectionJob, signal?: AbortSignal): Promise<void> {
   const cache = new Cache(job.cache);
-  const known = cache.open<Section>(job.key);
+  const known = job.needsLooks && !isCached(cache, looksKey(cache, job.key)) ? undefined : cache.open<Section>(job.key);
   const wanted = new Map(job.patches.map((patch) => [patchKey(cache, job.key, patch), patch]));
   const missing = known?.meta.runs.length === 0 ? [] : [...wanted].filter(([key]) => !isCached(cache, key));
   if (known && missing.length === 0) return known.close();
@@ -104,7 +106,8 @@ export async function trackSection(job: SectionJob, signal?: AbortSignal): Promi
         writer.add(picture.frame, new Map([...rows].map(([run, row]) => [run, cut(picture, unpackPoints(row))])));
       }
     });
-    points?.commit({ ...section, runs: log.runs.map(storeRun) });
+    points?.commit({ ...section, runs: log.runs.map(({ looks, ...run }) => run) });
+    if (points) saveLooks(cache, job.key, log.runs);
     for (const { writer } of patches) writer.commit();
   } finally {
     known?.close();

@@ -1,5 +1,5 @@
-// A recording is tracked in sections of fixed length, each from a fresh start and into entries of its own. So a stopped
-// run resumes, and several cores can share one long video with the very result that one core gives.
+// A recording is tracked in sections of fixed length, each from a fresh start and into entries of its own. So several
+// cores can share one long video with the very result that one core gives.
 import { type FrameRange, PICTURE_RATE } from '../../core/frames.js';
 import type { PatchOptions } from '../../video/patch.js';
 import type { Run } from '../../video/runs.js';
@@ -19,18 +19,8 @@ export interface Section extends Chunked {
   readonly end: number;
   /** Whether the recording has pictures after it. */
   readonly continues: boolean;
-  readonly runs: readonly StoredRun[];
-}
-
-/** A run as JSON, with its looks in base64. */
-type StoredRun = Omit<Run, 'looks'> & { readonly looks: readonly string[] };
-
-export function storeRun(run: Run): StoredRun {
-  return { ...run, looks: run.looks.map((look) => Buffer.from(look).toString('base64')) };
-}
-
-export function loadRun(run: StoredRun): Run {
-  return { ...run, looks: run.looks.map((look) => Buffer.from(look, 'base64')) };
+  /** Without their looks, which are pictures of faces and so have an entry that goes when the run ends. */
+  readonly runs: readonly Omit<Run, 'looks'>[];
 }
 
 /** A run's number within the section that its frames lie in. */
@@ -50,4 +40,19 @@ export interface TrackedRecording {
 
 export function patchKey(cache: Cache, pointsKey: string, patch: PatchOptions): string {
   return cache.key('face patches', 1, pointsKey, patch);
+}
+
+export function looksKey(cache: Cache, pointsKey: string): string {
+  return cache.key('face looks', 1, pointsKey);
+}
+
+export function saveLooks(cache: Cache, pointsKey: string, runs: readonly Run[]): void {
+  const looks = runs.map((run) => run.looks.map((look) => Buffer.from(look).toString('base64')));
+  cache.create(looksKey(cache, pointsKey), { faceImages: true }).commit(looks);
+}
+
+/** A section's runs with their looks. */
+export function loadRuns(cache: Cache, pointsKey: string, { runs }: Section): Run[] {
+  const looks = cache.recall<string[][]>(looksKey(cache, pointsKey))!;
+  return runs.map((run, index) => ({ ...run, looks: looks[index]!.map((look) => Buffer.from(look, 'base64')) }));
 }

@@ -6,7 +6,7 @@ import { findParticipants } from '../../video/participants.js';
 import type { PatchOptions } from '../../video/patch.js';
 import type { Cache } from '../cache/cache.js';
 import { type SectionJob, trackSection } from './section.js';
-import { loadRun, SECTION_FRAMES, type Section, type TrackedRecording } from './stored.js';
+import { loadRuns, SECTION_FRAMES, type Section, type TrackedRecording } from './stored.js';
 
 export interface TrackOptions {
   readonly cache: Cache;
@@ -45,9 +45,11 @@ export async function trackRecording(file: string, options: TrackOptions): Promi
     options.faceModel === undefined
       ? undefined
       : { path: options.faceModel, hash: await cache.fingerprint(options.faceModel) };
+  const resultKey = cache.key('participants', REVISION, content, faceModel?.hash ?? null);
+  const known = cache.recall<TrackedRecording>(resultKey);
   const jobAt = (index: number): SectionJob => {
     const key = cache.key('face points', REVISION, content, faceModel?.hash ?? null, index);
-    return { file, index, key, cache: cache.options, faceModel, patches };
+    return { file, index, key, cache: cache.options, faceModel, patches, needsLooks: !known };
   };
   if (pool && pool.jobs > 1) await trackInParallel(file, jobAt, pool, signal);
   const keys: string[] = [];
@@ -60,13 +62,16 @@ export async function trackRecording(file: string, options: TrackOptions): Promi
     keys.push(job.key);
     sections.push(entry.meta);
   } while (sections.at(-1)!.continues);
+  if (known) return known;
   const { width, height, end: frames } = sections.at(-1)!;
   const participants = findParticipants(
-    sections.flatMap((section) => section.runs.map(loadRun)),
+    sections.flatMap((section, index) => loadRuns(cache, keys[index]!, section)),
     frames,
   ).map((participant) => ({
     ...participant,
     runs: participant.runs.map(({ id, from, to }) => ({ id, from, to })),
   }));
-  return { width, height, frames, participants, keys };
+  const tracked = { width, height, frames, participants, keys };
+  cache.remember(resultKey, tracked);
+  return tracked;
 }
