@@ -48,7 +48,7 @@ function pointsAt(face: Face, frame: number, { count, stride }: PagePoints): num
 function drawFace(context: CanvasRenderingContext2D, points: readonly number[], text: string, colour?: string): void {
   const [xs, ys] = [points.filter((_, index) => index % 2 === 0), points.filter((_, index) => index % 2 === 1)];
   const [left, right] = [Math.min(...xs), Math.max(...xs)];
-  const radius = Math.min(2.5, Math.max(0.8, (right - left) / 50));
+  const radius = Math.min(2.5, Math.max(1.1, (right - left) / 40));
   context.fillStyle = '#6dffb8';
   context.beginPath();
   xs.forEach((x, index) => {

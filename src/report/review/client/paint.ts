@@ -56,7 +56,7 @@ function paintItem(context: Context, view: View, item: Item, colour: string, hei
   const width = Math.max(2, Math.min(view.width + 8, view.xOf(item.end)) - left);
   const tint = item.status === 'rejected' ? '#8b95a5' : colour;
   context.fillStyle = context.strokeStyle = tint;
-  if (width < 5 && !selected) {
+  if (width < 3 && !selected) {
     context.fillRect(left, 4, width, item.status === 'accepted' ? height - 9 : height / 2);
     return;
   }

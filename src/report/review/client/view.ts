@@ -1,7 +1,7 @@
 import { duration, type Interval, type Seconds } from '../../../core/interval.js';
 
 const CLOSEST: Seconds = 0.5;
-const AT_FIRST: Seconds = 60;
+const AT_FIRST: Seconds = 20;
 
 /** The stretch of time that the timeline shows, across `width` pixels. */
 export class View implements Interval {
