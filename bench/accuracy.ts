@@ -1,17 +1,19 @@
 // Usage: npx tsx bench/accuracy.ts CORPUS [NOISE_SNR]
 // The three `sewa` architectures beside PyTorch, trained on the same features, parts and settings: test UAAUC.
+
 import { execFileSync } from 'node:child_process';
 import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { openStudy } from '../src/commands/study.js';
+import { openStudy } from '../src/commands/support/study.js';
 import { SPLITS } from '../src/corpus/corpus.js';
 import { partition } from '../src/corpus/partition.js';
 import { frameTargets } from '../src/corpus/targets.js';
 import { enableFastKernels } from '../src/kernels/variant.js';
 import { eachArchitecture } from '../src/pipeline/experiments/architectures.js';
 import { detectionTable, frameItems } from '../src/pipeline/experiments/findings.js';
-import { groundOf, trainAll } from '../src/pipeline/experiments/trials.js';
+import { groundOf } from '../src/pipeline/experiments/study.js';
+import { trainAll } from '../src/pipeline/experiments/trials.js';
 import { createFusion } from '../src/pipeline/features/fuse.js';
 import { StreamReader, turnsWithin } from '../src/pipeline/features/reader.js';
 import type { Model } from '../src/pipeline/model/model.js';

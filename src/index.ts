@@ -1,4 +1,3 @@
-export type { Failure } from './commands/batch.js';
 export { type CacheStatus, clearCache, showCache } from './commands/cache.js';
 export { type ClassifyOptions, classify } from './commands/classify.js';
 export { type CorpusCheckOptions, type CorpusCheckResult, corpusCheck } from './commands/corpus-check.js';
@@ -24,6 +23,7 @@ export {
 export { type ExportOptions, exportModel } from './commands/export.js';
 export { type ExtractOptions, type ExtractResult, extract } from './commands/extract.js';
 export { type RecipeOptions, recipe } from './commands/recipe.js';
+export type { Failure } from './commands/support/batch.js';
 export { type SweepOptions, sweep } from './commands/sweep.js';
 export { type TrainOptions, type TrainResult, train } from './commands/train.js';
 export { InputError, UsageError } from './core/errors.js';

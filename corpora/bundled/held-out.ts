@@ -1,10 +1,11 @@
 // Scores and thresholds from real talk that a model has not heard.
+
 import { type Decoder, decodeEvents } from '../../src/classify/decoding/decoder.js';
 import { readCorpus } from '../../src/corpus/manifest.js';
 import { type ScoredRecording, scoreDetection } from '../../src/evaluate/detection.js';
 import { tuneDecoder } from '../../src/evaluate/tuning.js';
 import { frameOutcome } from '../../src/pipeline/applying/outcomes.js';
-import { measure } from '../../src/pipeline/experiments/trials.js';
+import { measure } from '../../src/pipeline/experiments/study.js';
 import type { Model } from '../../src/pipeline/model/model.js';
 import type { Workspace } from '../../src/pipeline/workspace.js';
 

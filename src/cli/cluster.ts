@@ -49,7 +49,7 @@ export function addClusterOptions(command: Command): Command {
 export async function submitToSlurm(command: Command, units: number): Promise<void> {
   const { out, jobs, slurmTasks = DEFAULT_TASKS, sbatch = [] } = command.optsWithGlobals<ClusterFlags>();
   if (out === undefined) throw new UsageError('--slurm needs --out, a folder that every node can write');
-  const { submit } = await import('../pipeline/slurm/submit.js');
+  const { submit } = await import('../pipeline/batch/slurm.js');
   const words = process.argv.slice(2);
   const args = words.toSpliced(words.indexOf(command.name()), 1);
   const tasks = Math.max(1, Math.min(slurmTasks, units));

@@ -2,8 +2,8 @@
 import { once } from 'node:events';
 import { createReadStream } from 'node:fs';
 import { shellWord } from '../core/shell.js';
+import { printable } from '../core/wording.js';
 import type { RunOptions } from '../pipeline/workspace.js';
-import { printable } from '../report/text.js';
 import { ProgressDisplay } from './progress.js';
 
 export interface RunFlags {

@@ -2,10 +2,10 @@ import type { CorpusCheckResult } from '../commands/corpus-check.js';
 import type { CorpusImportResult } from '../commands/corpus-import.js';
 import type { CorpusSplitResult } from '../commands/corpus-split.js';
 import { groupBy, sum } from '../core/collections.js';
+import { counted, listed, printable, quoted } from '../core/wording.js';
 import { SPLITS } from '../corpus/corpus.js';
-import { counted, describeFault, type Fault, listed, quoted } from '../corpus/faults.js';
+import { describeFault, type Fault } from '../corpus/faults.js';
 import type { Statistics } from '../corpus/statistics.js';
-import { printable } from '../report/text.js';
 
 /** Longer lists are cut; `--json` has them whole. */
 const LONGEST_LIST = 40;

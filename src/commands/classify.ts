@@ -1,14 +1,14 @@
 import { existsSync, readFileSync } from 'node:fs';
+import { writeAtomically } from '../core/atomic-files.js';
 import { UsageError } from '../core/errors.js';
 import { readCorpus } from '../corpus/manifest.js';
 import { type Classified, classifyCorpus } from '../pipeline/applying/classification.js';
-import { writeAtomically } from '../pipeline/batch/staging.js';
 import { whiteNoise } from '../pipeline/features/variants.js';
 import { FILE_MODEL, loadModel } from '../pipeline/model/file.js';
 import { withWorkspace } from '../pipeline/workspace.js';
 import { classificationCsv } from '../report/classification.js';
-import { checkOptions, path } from './options.js';
-import { CORPUS_CHECKS, type CorpusOptions, DEFAULT_SEED } from './study.js';
+import { checkOptions, path } from './support/options.js';
+import { CORPUS_CHECKS, type CorpusOptions, DEFAULT_SEED } from './support/study.js';
 
 export interface ClassifyOptions extends CorpusOptions {
   /** A model file. Default: the bundled one. */

@@ -2,9 +2,9 @@ import * as z from 'zod';
 import { checkCorpus } from '../corpus/check.js';
 import type { Fault } from '../corpus/faults.js';
 import { type Statistics, statisticsOf } from '../corpus/statistics.js';
-import { examiner } from '../pipeline/examine.js';
+import { examiner } from '../pipeline/examine-media.js';
 import { type RunOptions, withWorkspace } from '../pipeline/workspace.js';
-import { checkOptions, path } from './options.js';
+import { checkOptions, path } from './support/options.js';
 
 const schema = z.object({ corpus: path.describe('A manifest, or a folder with a labels.csv') });
 

@@ -9,9 +9,9 @@ import { CODED, KNOWN_CORPORA, LAYOUTS, UNMAPPED } from '../corpus/import/layout
 import { saveManifest } from '../corpus/manifest.js';
 import { COLUMNS } from '../corpus/rows.js';
 import { type Statistics, statisticsOf } from '../corpus/statistics.js';
-import { examiner } from '../pipeline/examine.js';
+import { examiner } from '../pipeline/examine-media.js';
 import { type RunOptions, withWorkspace } from '../pipeline/workspace.js';
-import { checkOptions, path } from './options.js';
+import { checkOptions, path } from './support/options.js';
 
 const mapSchema = z.object({
   from: z

@@ -5,7 +5,7 @@ import { readCorpus, saveManifest } from '../corpus/manifest.js';
 import { DEFAULT_SHARE, partition, withoutSplit } from '../corpus/partition.js';
 import { type Statistics, statisticsOf } from '../corpus/statistics.js';
 import type { RunOptions } from '../pipeline/workspace.js';
-import { checkOptions, path } from './options.js';
+import { checkOptions, path } from './support/options.js';
 
 const share = z.number().gt(0).lt(1).default(DEFAULT_SHARE);
 

@@ -1,14 +1,14 @@
 import { existsSync, mkdirSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import * as z from 'zod';
+import { writeAtomically } from '../core/atomic-files.js';
 import { fileError, InputError } from '../core/errors.js';
 import type { Recording } from '../corpus/corpus.js';
 import { manifestText, readCorpus } from '../corpus/manifest.js';
 import { writeConversations } from '../pipeline/augment/conversations.js';
 import { loadMaterial } from '../pipeline/augment/material.js';
-import { writeAtomically } from '../pipeline/batch/staging.js';
 import { type RunOptions, withWorkspace } from '../pipeline/workspace.js';
-import { checkOptions, path, seed } from './options.js';
+import { checkOptions, path, seed } from './support/options.js';
 
 /** Of a corpus with a `split` column, only the train part is used. */
 export interface CorpusSynthesiseOptions extends RunOptions {

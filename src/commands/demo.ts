@@ -3,8 +3,8 @@ import { generateDemoCorpus } from '../pipeline/demo/corpus.js';
 import { runAblation } from '../pipeline/experiments/ablation.js';
 import type { Results } from '../pipeline/results.js';
 import { type RunOptions, withWorkspace } from '../pipeline/workspace.js';
-import { checkOptions, path, seed } from './options.js';
-import { openStudy, publish, REPORT_CHECKS, type ReportOptions } from './study.js';
+import { checkOptions, path, seed } from './support/options.js';
+import { openStudy, publish, REPORT_CHECKS, type ReportOptions } from './support/study.js';
 
 export interface DemoOptions extends RunOptions, ReportOptions {
   /** A folder for the report, with the corpus in `corpus/`. */

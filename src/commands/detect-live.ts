@@ -6,7 +6,7 @@ import { through } from '../core/frames.js';
 import { readSamples } from '../media/samples.js';
 import { listen, listensOnly, networkOf } from '../pipeline/applying/posteriors.js';
 import { LIVE_MODEL, loadModel } from '../pipeline/model/file.js';
-import { checkOptions, path, sensitivity } from './options.js';
+import { checkOptions, path, sensitivity } from './support/options.js';
 
 export interface DetectLiveOptions {
   /** The bytes of a recording as they arrive, in a container that can be streamed, such as WAV, WebM or MPEG-TS. */

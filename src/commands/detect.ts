@@ -3,17 +3,17 @@ import { distinct } from '../core/collections.js';
 import { UsageError } from '../core/errors.js';
 import { runBatch } from '../pipeline/batch/batch.js';
 import { listInputs } from '../pipeline/batch/inputs.js';
-import { buildId } from '../pipeline/cache/values.js';
+import { buildId } from '../pipeline/cache/slots.js';
 import { CHANNEL_MODES } from '../pipeline/detection/call.js';
 import { zoomFiles } from '../pipeline/detection/zoom.js';
 import { needsOf } from '../pipeline/features/reader.js';
 import { FILE_MODEL, modelPath } from '../pipeline/model/file.js';
 import { withWorkspace } from '../pipeline/workspace.js';
 import { EVENT_FORMATS, type EventFormat } from '../report/events/formats.js';
-import { BATCH_CHECKS, type BatchOptions, batchModel, type Failure, requireInputs } from './batch.js';
-import { type DetectOutput, detectTask } from './detect-job.js';
-import { eafSources } from './eaf-sources.js';
-import { callback, checkOptions, flag, path, sensitivity } from './options.js';
+import { BATCH_CHECKS, type BatchOptions, batchModel, type Failure, requireInputs } from './support/batch.js';
+import { type DetectOutput, detectTask } from './support/detect-job.js';
+import { eafSources } from './support/eaf-sources.js';
+import { callback, checkOptions, flag, path, sensitivity } from './support/options.js';
 
 export interface DetectOptions extends BatchOptions {
   /** A model file. Default: the bundled one. */

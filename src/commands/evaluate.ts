@@ -7,7 +7,7 @@ import { runEvaluation } from '../pipeline/experiments/evaluation.js';
 import { FILE_MODEL, loadModel } from '../pipeline/model/file.js';
 import type { Results } from '../pipeline/results.js';
 import { withWorkspace } from '../pipeline/workspace.js';
-import { checkOptions, path, sensitivity } from './options.js';
+import { checkOptions, path, sensitivity } from './support/options.js';
 import {
   CORPUS_CHECKS,
   type CorpusOptions,
@@ -16,7 +16,7 @@ import {
   publish,
   REPORT_CHECKS,
   type ReportOptions,
-} from './study.js';
+} from './support/study.js';
 
 export interface EvaluateOptions extends CorpusOptions, ReportOptions {
   /** A model file. Default: the bundled one. */

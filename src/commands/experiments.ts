@@ -1,15 +1,16 @@
 // The commands that train several models on a corpus and give one table.
+
 import * as z from 'zod';
 import { runAblation } from '../pipeline/experiments/ablation.js';
 import { runComparison, runCrossLingual } from '../pipeline/experiments/architectures.js';
 import { runCrossValidation } from '../pipeline/experiments/cross-validation.js';
 import type { Findings } from '../pipeline/experiments/findings.js';
 import { type Grid, runSearch } from '../pipeline/experiments/grid.js';
-import type { Study } from '../pipeline/experiments/trials.js';
+import type { Study } from '../pipeline/experiments/study.js';
 import { DEFAULT_RECIPE } from '../pipeline/recipes/built-in.js';
 import type { Results } from '../pipeline/results.js';
 import { withWorkspace } from '../pipeline/workspace.js';
-import { checkOptions, features, path, shard } from './options.js';
+import { checkOptions, features, path, shard } from './support/options.js';
 import {
   openStudy,
   publish,
@@ -19,7 +20,7 @@ import {
   type ShardOptions,
   STUDY_CHECKS,
   type StudyOptions,
-} from './study.js';
+} from './support/study.js';
 
 export interface ExperimentOptions extends StudyOptions, ReportOptions {}
 

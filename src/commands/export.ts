@@ -1,8 +1,8 @@
 import * as z from 'zod';
-import { writeAtomically } from '../pipeline/batch/staging.js';
+import { writeAtomically } from '../core/atomic-files.js';
 import { loadModel } from '../pipeline/model/file.js';
 import { modelToOnnx } from '../pipeline/model/onnx.js';
-import { checkOptions, path } from './options.js';
+import { checkOptions, path } from './support/options.js';
 
 export interface ExportOptions {
   /** A model file, or `bundled`. */

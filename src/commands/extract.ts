@@ -1,18 +1,18 @@
 import { statSync } from 'node:fs';
 import { extname } from 'node:path';
 import * as z from 'zod';
+import { moveAtomically } from '../core/atomic-files.js';
 import { UsageError } from '../core/errors.js';
 import { runBatch } from '../pipeline/batch/batch.js';
 import { listInputs } from '../pipeline/batch/inputs.js';
-import { moveAtomically } from '../pipeline/batch/staging.js';
-import { buildId } from '../pipeline/cache/values.js';
+import { buildId } from '../pipeline/cache/slots.js';
 import { isFaceStream, parseFeatureSet } from '../pipeline/features/streams.js';
 import { modelPath } from '../pipeline/model/file.js';
 import { type Workspace, withWorkspace } from '../pipeline/workspace.js';
 import { FEATURE_FORMATS, type FeatureFormat } from '../report/features/formats.js';
-import { BATCH_CHECKS, type BatchOptions, batchModel, type Failure, requireInputs } from './batch.js';
-import { type ExtractSettings, extractTask } from './extract-job.js';
-import { callback, checkOptions, path } from './options.js';
+import { BATCH_CHECKS, type BatchOptions, batchModel, type Failure, requireInputs } from './support/batch.js';
+import { type ExtractSettings, extractTask } from './support/extract-job.js';
+import { callback, checkOptions, path } from './support/options.js';
 
 export interface ExtractOptions extends BatchOptions {
   /** Any of `audio`, `compare`, `mel`, `landmarks`, `shape`, `appear` and `pose`, joined by `+`. */

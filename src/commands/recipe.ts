@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { DEFAULT_RECIPE } from '../pipeline/recipes/built-in.js';
 import { resolveRecipe } from '../pipeline/recipes/resolve.js';
 import type { Recipe, RecipeChanges } from '../pipeline/recipes/schema.js';
-import { checkOptions, type OptionChecks, path } from './options.js';
+import { checkOptions, type OptionChecks, path } from './support/options.js';
 
 export interface RecipeOptions {
   /** `avic`, `sewa`, `robust`, the path of a JSON file, or a recipe. */

@@ -7,8 +7,8 @@ import { DEFAULT_RECIPE } from '../pipeline/recipes/built-in.js';
 import type { Results } from '../pipeline/results.js';
 import { withWorkspace } from '../pipeline/workspace.js';
 import type { ExperimentOptions } from './experiments.js';
-import { checkOptions, path } from './options.js';
-import { modelStudy, openStudy, publish, REPORT_CHECKS, STUDY_CHECKS } from './study.js';
+import { checkOptions, path } from './support/options.js';
+import { modelStudy, openStudy, publish, REPORT_CHECKS, STUDY_CHECKS } from './support/study.js';
 
 export interface SweepOptions extends ExperimentOptions {
   /** The curves, such as `['audio', 'audio+shape']`. Default: audio, shape, appear and all three. */

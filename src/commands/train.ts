@@ -1,7 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import * as z from 'zod';
 import { carveDev, type Partition, partition, withoutSplit } from '../corpus/partition.js';
-import { groundOf, measure, notesOf, type Study, usesFaces, withVisibleFaces } from '../pipeline/experiments/trials.js';
+import { groundOf, measure, notesOf, type Study, withVisibleFaces } from '../pipeline/experiments/study.js';
+import { usesFaces } from '../pipeline/features/reader.js';
 import { isVoiceStream, parseFeatureSet } from '../pipeline/features/streams.js';
 import { checkModelTarget, saveModel } from '../pipeline/model/file.js';
 import { DEFAULT_RECIPE } from '../pipeline/recipes/built-in.js';
@@ -10,8 +11,8 @@ import type { Learning } from '../pipeline/results.js';
 import { fitModel, fitRequest } from '../pipeline/training/fit.js';
 import { type Summary, summarise } from '../pipeline/training/summary.js';
 import { withWorkspace } from '../pipeline/workspace.js';
-import { checkOptions, features, flag, path } from './options.js';
-import { openStudy, STUDY_CHECKS, type StudyOptions } from './study.js';
+import { checkOptions, features, flag, path } from './support/options.js';
+import { openStudy, STUDY_CHECKS, type StudyOptions } from './support/study.js';
 
 export interface TrainOptions extends StudyOptions {
   /** The model file to write. It replaces nothing but another model. */

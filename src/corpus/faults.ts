@@ -29,18 +29,3 @@ export function faultOf(file: string, message: string): Fault {
     message: place ? message.slice(file.length + place.length) : message,
   };
 }
-
-/** A user's text for a message: on one line, and cut short. */
-export function quoted(text: string): string {
-  return JSON.stringify(text.length > 60 ? `${text.slice(0, 60)}…` : text);
-}
-
-/** The first few names, and how many more there are. */
-export function listed(names: readonly string[], most = 5): string {
-  const rest = names.length > most ? ` and ${names.length - most} more` : '';
-  return names.slice(0, most).join(', ') + rest;
-}
-
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
-}

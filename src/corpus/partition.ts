@@ -3,6 +3,7 @@ import { InputError, UsageError } from '../core/errors.js';
 import { IGNORE } from '../core/events.js';
 import { byTime } from '../core/interval.js';
 import { Random } from '../core/random.js';
+import { counted, listed, quoted } from '../core/wording.js';
 import { dealGroups } from './balance.js';
 import {
   type Corpus,
@@ -14,7 +15,7 @@ import {
   type Split,
   speakersOf,
 } from './corpus.js';
-import { counted, errorAt, listed, quoted } from './faults.js';
+import { errorAt } from './faults.js';
 
 export interface Partition extends Readonly<Record<Split, Recording[]>> {
   /** Test speakers who are also in train or dev. */

@@ -1,8 +1,9 @@
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import type { Interval, Seconds } from '../core/interval.js';
+import { quoted } from '../core/wording.js';
 import { MAX_TIME, type Row, type Split } from './corpus.js';
-import { type Fault, quoted } from './faults.js';
+import type { Fault } from './faults.js';
 import type { Headings, TableRow } from './table.js';
 import { ambiguousAmong, parseTime } from './time.js';
 

@@ -1,6 +1,7 @@
 import Papa from 'papaparse';
+import { listed, quoted } from '../core/wording.js';
 import { unguarded } from './csv.js';
-import { errorAt, listed, quoted } from './faults.js';
+import { errorAt } from './faults.js';
 import { lineCounter, readText } from './text-file.js';
 
 export interface TableLine {

@@ -1,7 +1,7 @@
+import { printable } from '../core/wording.js';
 import type { Results } from '../pipeline/results.js';
 import { countTables, tablesOf } from './tables/results.js';
 import { type Cell, columnGroups, type Table } from './tables/table.js';
-import { printable } from './text.js';
 
 const SPELT: Readonly<Record<string, string>> = {
   '\\': '\\textbackslash{}',

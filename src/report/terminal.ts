@@ -1,9 +1,9 @@
 import stringWidth from 'string-width';
 import { sum } from '../core/collections.js';
+import { printable } from '../core/wording.js';
 import type { Results } from '../pipeline/results.js';
 import { dataFacts, tablesOf } from './tables/results.js';
 import { type Cell, columnGroups, type Table } from './tables/table.js';
-import { printable } from './text.js';
 
 const GAP = '  ';
 

@@ -1,7 +1,7 @@
 import { mkdir } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { writeAtomically } from '../core/atomic-files.js';
 import { UsageError } from '../core/errors.js';
-import { writeAtomically } from '../pipeline/batch/staging.js';
 import type { Results } from '../pipeline/results.js';
 import { latexReport } from './latex.js';
 import type { FaceBases } from './page/faces.js';

@@ -2,13 +2,13 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSyn
 import { dirname, join, relative } from 'node:path';
 import fc from 'fast-check';
 import { beforeEach, describe, expect, it } from 'vitest';
+import { filesBelow, writeAtomically } from '../../src/core/atomic-files.js';
 import { indices } from '../../src/core/collections.js';
+import { mapInOrder } from '../../src/core/in-order.js';
 import { runBatch } from '../../src/pipeline/batch/batch.js';
-import { mapInOrder } from '../../src/pipeline/batch/in-order.js';
 import { listInputs } from '../../src/pipeline/batch/inputs.js';
 import { fold, outputNames } from '../../src/pipeline/batch/names.js';
 import { parseShard } from '../../src/pipeline/batch/shard.js';
-import { filesBelow, writeAtomically } from '../../src/pipeline/batch/staging.js';
 import { withWorkspace } from '../../src/pipeline/workspace.js';
 import { scratchFolder } from '../support/files.js';
 import { shout, task } from './fixtures/tasks.js';

@@ -1,4 +1,5 @@
-import { errorAt, quoted } from '../faults.js';
+import { quoted } from '../../core/wording.js';
+import { errorAt } from '../faults.js';
 import { linesOf } from '../text-file.js';
 import { parseTime } from '../time.js';
 import { type AnnotationFile, flattened, type Tier, withSpeakerPrefix } from './tier.js';

@@ -1,7 +1,8 @@
 import { unescape as percentDecoded } from 'node:querystring';
 import { groupBy } from '../../core/collections.js';
 import { frameRange } from '../../core/frames.js';
-import { errorAt, quoted } from '../faults.js';
+import { quoted } from '../../core/wording.js';
+import { errorAt } from '../faults.js';
 import { linesOf } from '../text-file.js';
 import { parseTime, roundTime } from '../time.js';
 import { type Annotation, type AnnotationFile, flattened, type Tier } from './tier.js';

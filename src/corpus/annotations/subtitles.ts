@@ -1,7 +1,8 @@
 import { groupBy } from '../../core/collections.js';
 import { frameAt } from '../../core/frames.js';
 import type { Interval, Seconds } from '../../core/interval.js';
-import { errorAt, quoted } from '../faults.js';
+import { quoted } from '../../core/wording.js';
+import { errorAt } from '../faults.js';
 import { linesOf } from '../text-file.js';
 import { parseTime } from '../time.js';
 import { type Annotation, type AnnotationFile, flattened, type Tier, withSpeakerPrefix } from './tier.js';

@@ -1,6 +1,7 @@
 import type { InputError } from '../../core/errors.js';
 import type { Interval, Seconds } from '../../core/interval.js';
-import { errorAt, quoted } from '../faults.js';
+import { quoted } from '../../core/wording.js';
+import { errorAt } from '../faults.js';
 import { lineCounter } from '../text-file.js';
 import { parseTime, roundTime } from '../time.js';
 import { type Annotation, type AnnotationFile, type Tier, withoutOverlaps } from './tier.js';

@@ -1,9 +1,10 @@
 import { groupBy } from '../../core/collections.js';
 import { GARBAGE, IGNORE } from '../../core/events.js';
 import { byTime, type Interval, overlap, type Seconds, subtract } from '../../core/interval.js';
+import { counted, quoted } from '../../core/wording.js';
 import type { Annotation } from '../annotations/tier.js';
 import { MAX_TIME, type Row } from '../corpus.js';
-import { counted, type Fault, quoted } from '../faults.js';
+import type { Fault } from '../faults.js';
 import { spanFault } from '../rows.js';
 import type { ClassLookup } from './label-map.js';
 import type { Unmapped } from './layouts.js';

@@ -1,6 +1,7 @@
 import { relative, sep } from 'node:path';
 import { groupBy } from '../../core/collections.js';
-import { counted, faultOf, listed } from '../faults.js';
+import { counted, listed } from '../../core/wording.js';
+import { faultOf } from '../faults.js';
 import { splitNamed } from '../rows.js';
 import type { Draft } from './drafts.js';
 import { isMedia, soundAndPicture } from './files.js';

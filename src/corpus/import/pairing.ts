@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import type { Interval, Seconds } from '../../core/interval.js';
+import { listed, quoted } from '../../core/wording.js';
 import type { Tier } from '../annotations/tier.js';
-import { listed, quoted } from '../faults.js';
 import type { MediaFacts } from '../media-facts.js';
 import { stemOf } from './files.js';
 import { matches } from './label-map.js';

@@ -1,4 +1,5 @@
-import { counted, errorAt, type Fault, listed } from '../faults.js';
+import { counted, listed } from '../../core/wording.js';
+import { errorAt, type Fault } from '../faults.js';
 import type { Examine } from '../media-facts.js';
 import type { Column } from '../rows.js';
 import type { Draft } from './drafts.js';

@@ -1,5 +1,5 @@
 import { distinct } from '../../core/collections.js';
-import { quoted } from '../faults.js';
+import { quoted } from '../../core/wording.js';
 import type { Draft } from '../import/drafts.js';
 import { soundAndPicture } from '../import/files.js';
 import { noteAbsentMedia, type Source, soleFile } from '../import/source.js';

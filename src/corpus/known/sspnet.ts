@@ -1,5 +1,6 @@
+import { quoted } from '../../core/wording.js';
 import type { Annotation } from '../annotations/tier.js';
-import { errorAt, quoted } from '../faults.js';
+import { errorAt } from '../faults.js';
 import type { Draft } from '../import/drafts.js';
 import { noteAbsentMedia, type Source, soleFile } from '../import/source.js';
 import { readCells } from '../table.js';

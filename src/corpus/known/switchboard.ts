@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
+import { quoted } from '../../core/wording.js';
 import type { Annotation } from '../annotations/tier.js';
-import { errorAt, quoted } from '../faults.js';
+import { errorAt } from '../faults.js';
 import type { Draft } from '../import/drafts.js';
 import { noteAbsentMedia, type Source } from '../import/source.js';
 import { linesOf, readText } from '../text-file.js';

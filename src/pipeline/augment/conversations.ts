@@ -1,11 +1,11 @@
 // Writes synthetic conversations as a corpus.
 import { join } from 'node:path';
+import { writeAtomically } from '../../core/atomic-files.js';
 import { indices } from '../../core/collections.js';
 import { SAMPLE_RATE } from '../../core/frames.js';
 import type { Seconds } from '../../core/interval.js';
 import { Random } from '../../core/random.js';
 import type { Row } from '../../corpus/corpus.js';
-import { writeAtomically } from '../batch/staging.js';
 import type { Workspace } from '../workspace.js';
 import type { Material } from './material.js';
 import { composeScene } from './scene.js';

@@ -1,18 +1,18 @@
 import { mkdirSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, relative, resolve, sep } from 'node:path';
+import { createStagingFolder, filesBelow, remove } from '../../core/atomic-files.js';
 import { InputError, messageOf, UsageError } from '../../core/errors.js';
+import { mapInOrder } from '../../core/in-order.js';
 import type { Seconds } from '../../core/interval.js';
 import type { Pool, Task } from '../../core/tasks.js';
 import type { CacheSettings } from '../cache/cache.js';
 import { fileState } from '../cache/fingerprint.js';
 import type { Workspace } from '../workspace.js';
-import { mapInOrder } from './in-order.js';
 import type { BatchInput } from './inputs.js';
 import { outputNames } from './names.js';
 import type { OutputFolder } from './output-folder.js';
 import { type Shard, shareOf } from './shard.js';
-import { createStage, filesBelow, remove } from './staging.js';
 
 /** What a batch's task is given for one input. */
 export interface BatchJob<Settings> {
@@ -189,7 +189,7 @@ export async function* runBatch<Settings, Output>(
   const share = new Set(shareOf(names.toSorted(), shard));
   const items = inputs.map((input, index) => ({ input, name: names[index]! })).filter(({ name }) => share.has(name));
   const run = new BatchRun(workspace, batch, folder, items.length === 1);
-  const stage = createStage(folder?.receipts ?? tmpdir());
+  const stage = createStagingFolder(folder?.receipts ?? tmpdir());
   // One spare lane hashes and publishes while the workers compute. Temporary files are not let pile up.
   const limits = { lanes: pool.jobs === 1 ? 1 : pool.jobs + 1, ahead: pool.jobs * (folder ? 256 : 16) };
   let done = 0;

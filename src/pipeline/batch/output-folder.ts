@@ -2,12 +2,12 @@ import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, renameSync
 import { open } from 'node:fs/promises';
 import { dirname, join, relative, resolve } from 'node:path';
 import * as z from 'zod';
+import { filesBelow, remove } from '../../core/atomic-files.js';
 import { distinct } from '../../core/collections.js';
 import { InputError } from '../../core/errors.js';
 import { digest, hashFile } from '../cache/fingerprint.js';
 import type { BatchInput } from './inputs.js';
 import { fold } from './names.js';
-import { filesBelow, remove } from './staging.js';
 
 /** What is known of the outputs under one name. Paths are relative to the output folder, so that it can be moved. */
 const receiptSchema = z.object({

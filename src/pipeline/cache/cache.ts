@@ -2,7 +2,7 @@ import { closeSync, existsSync, futimesSync, openSync, renameSync, rmSync, write
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { fileError, InputError, messageOf, UsageError } from '../../core/errors.js';
-import { ownerTag } from '../../core/owner.js';
+import { ownerTag } from '../../core/owner-tag.js';
 import { packageVersion } from '../../core/package.js';
 import { type Entry, entryEnding, openEntry } from './entry.js';
 import { digest, fileState, hashFile } from './fingerprint.js';

@@ -6,7 +6,7 @@ import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, type Stats, st
 import { join } from 'node:path';
 import { sum } from '../../core/collections.js';
 import { InputError } from '../../core/errors.js';
-import { isAbandoned, OWNER_TAG } from '../../core/owner.js';
+import { isAbandoned, OWNER_TAG } from '../../core/owner-tag.js';
 
 const ENTRY_NAME = /^[0-9a-f]{40}(\.faces)?\.entry$/;
 /** File systems round times by up to 2 s, and machines' clocks differ. */

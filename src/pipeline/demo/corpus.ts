@@ -1,11 +1,11 @@
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { writeAtomically } from '../../core/atomic-files.js';
 import { indices } from '../../core/collections.js';
 import { fileError, InputError } from '../../core/errors.js';
 import { Random } from '../../core/random.js';
 import type { Progress } from '../../core/tasks.js';
 import { csvText } from '../../corpus/csv.js';
-import { writeAtomically } from '../batch/staging.js';
 import { recordScript } from './recording.js';
 import { DEMO_CLASSES, writeScript } from './script.js';
 

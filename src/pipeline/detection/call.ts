@@ -1,10 +1,11 @@
 // Finds the events of one call, and who made them.
+
 import { indices } from '../../core/collections.js';
 import { InputError } from '../../core/errors.js';
 import type { VocalEvent } from '../../core/events.js';
 import { FRAME_RATE } from '../../core/frames.js';
 import { byTime } from '../../core/interval.js';
-import { listed } from '../../corpus/faults.js';
+import { listed } from '../../core/wording.js';
 import { posteriorColumns } from '../applying/posteriors.js';
 import { type BatchInput, isSoundFile } from '../batch/inputs.js';
 import { openTracks } from '../faces/open.js';

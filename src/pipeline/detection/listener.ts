@@ -4,7 +4,7 @@ import type { VocalEvent } from '../../core/events.js';
 import { FRAME_RATE, splitRange } from '../../core/frames.js';
 import { Applier } from '../applying/posteriors.js';
 import { cachedFrames, openFrames, type StoredFrames } from '../cache/frames.js';
-import { buildId } from '../cache/values.js';
+import { buildId } from '../cache/slots.js';
 import { castRecording } from '../features/casting.js';
 import { measureRecording, type Needs, type Prepared, type Source } from '../features/prepare.js';
 import type { Model } from '../model/model.js';

@@ -1,7 +1,9 @@
 // Which of Audio, Shape and Appear matter: a model for each combination and classifier.
+
 import { partition } from '../../corpus/partition.js';
 import { pairedTest, scoreSegments } from '../../evaluate/segments.js';
 import { type SegmentOutcome, segmentOutcome } from '../applying/outcomes.js';
+import { usesFaces } from '../features/reader.js';
 import { classifierName, resolveRecipe } from '../recipes/resolve.js';
 import type { Recipe } from '../recipes/schema.js';
 import type { SegmentResults } from '../results.js';
@@ -9,17 +11,8 @@ import type { SegmentItem } from '../training/items.js';
 import type { Fit } from '../training/lesson.js';
 import { summarise } from '../training/summary.js';
 import { detectionTable, type Findings } from './findings.js';
-import {
-  groundOf,
-  measure,
-  notesOf,
-  type Study,
-  type Trial,
-  trainAll,
-  usesFaces,
-  withTestPart,
-  withVisibleFaces,
-} from './trials.js';
+import { groundOf, measure, notesOf, type Study, withTestPart, withVisibleFaces } from './study.js';
+import { type Trial, trainAll } from './trials.js';
 
 /** The rows of Eyben et al.'s table. */
 const COMBINATIONS = ['appear', 'shape', 'shape+appear', 'audio', 'audio+appear', 'audio+shape', 'audio+shape+appear'];

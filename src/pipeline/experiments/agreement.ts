@@ -1,14 +1,15 @@
 // One set of labels scored against another.
+
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { collect, groupBy } from '../../core/collections.js';
 import { InputError } from '../../core/errors.js';
+import { mapInOrder } from '../../core/in-order.js';
+import { counted } from '../../core/wording.js';
 import { type Corpus, type Recording, speakersOf } from '../../corpus/corpus.js';
-import { counted } from '../../corpus/faults.js';
 import { withoutSplit } from '../../corpus/partition.js';
 import { type LabelledTwice, scoreAgreement } from '../../evaluate/agreement.js';
 import { probe } from '../../media/probe.js';
-import { mapInOrder } from '../batch/in-order.js';
 import type { Workspace } from '../workspace.js';
 import type { Findings } from './findings.js';
 

@@ -1,4 +1,5 @@
 // Brueckner et al.'s tables: three architectures, with and without smoothing, within and across languages.
+
 import { errorAt } from '../../corpus/faults.js';
 import { crossLingual, languagesOf, type Partition, partition, selectLanguage } from '../../corpus/partition.js';
 import { needsOf } from '../features/reader.js';
@@ -6,7 +7,8 @@ import { resolveRecipe } from '../recipes/resolve.js';
 import type { Recipe, RecipeChanges } from '../recipes/schema.js';
 import { summarise } from '../training/summary.js';
 import { detectionTable, type Findings, type TableTrial } from './findings.js';
-import { groundOf, notesOf, type Study, trainAll, withTestPart } from './trials.js';
+import { groundOf, notesOf, type Study, withTestPart } from './study.js';
+import { trainAll } from './trials.js';
 
 const ARCHITECTURES: Readonly<Record<string, RecipeChanges['network']>> = {
   BLSTM: { cell: 'peephole', bidirectional: true },

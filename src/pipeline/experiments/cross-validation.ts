@@ -1,4 +1,5 @@
 // Speaker-wise cross-validation: every recording is scored once, by a model that met none of its speakers.
+
 import { folds } from '../../corpus/partition.js';
 import { type ScoredRecording, scoreDetection } from '../../evaluate/detection.js';
 import { scoreSegments } from '../../evaluate/segments.js';
@@ -8,7 +9,8 @@ import { classifierName } from '../recipes/resolve.js';
 import type { Dataset } from '../training/dataset.js';
 import { summarise } from '../training/summary.js';
 import type { DetectionRow, Findings } from './findings.js';
-import { groundOf, notesOf, type Study, type Trial, trainAll } from './trials.js';
+import { groundOf, notesOf, type Study } from './study.js';
+import { type Trial, trainAll } from './trials.js';
 
 export async function runCrossValidation(study: Study, count: number): Promise<Findings> {
   const { workspace, corpus, recipe, seed } = study;

@@ -1,6 +1,8 @@
 // Scores a trained model on a corpus.
+
+import { counted, listed, quoted } from '../../core/wording.js';
 import { type Corpus, type Recording, type Split, speakersOf } from '../../corpus/corpus.js';
-import { counted, errorAt, listed, quoted } from '../../corpus/faults.js';
+import { errorAt } from '../../corpus/faults.js';
 import { withoutSplit } from '../../corpus/partition.js';
 import { scoreDetection } from '../../evaluate/detection.js';
 import { scoreSegments } from '../../evaluate/segments.js';
@@ -12,7 +14,7 @@ import { among } from '../model/provenance.js';
 import { classifierName } from '../recipes/resolve.js';
 import { summarise } from '../training/summary.js';
 import type { Findings } from './findings.js';
-import { measure, notesOf, requireTestLabels, type Study } from './trials.js';
+import { measure, notesOf, requireTestLabels, type Study } from './study.js';
 
 export interface Selection {
   readonly recordings: readonly Recording[];

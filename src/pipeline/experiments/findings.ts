@@ -1,4 +1,5 @@
 // Trained models as rows of results.
+
 import { scoreDetection } from '../../evaluate/detection.js';
 import { frameOutcome } from '../applying/outcomes.js';
 import type { Bases } from '../features/face-streams.js';
@@ -7,7 +8,8 @@ import type { DetectionResults, Results } from '../results.js';
 import type { Dataset, Items } from '../training/dataset.js';
 import type { FrameItem } from '../training/items.js';
 import type { Fit } from '../training/lesson.js';
-import type { Study, Trial } from './trials.js';
+import type { Study } from './study.js';
+import type { Trial } from './trials.js';
 
 type WithoutRun<Kind> = Kind extends Results ? Omit<Kind, 'format' | 'version' | 'run'> : never;
 

@@ -1,4 +1,5 @@
 // A search over topologies and learning rates, decided on dev alone.
+
 import { argmax, distinct, indices } from '../../core/collections.js';
 import { InputError } from '../../core/errors.js';
 import { partition } from '../../corpus/partition.js';
@@ -7,7 +8,8 @@ import { resolveRecipe } from '../recipes/resolve.js';
 import type { Recipe } from '../recipes/schema.js';
 import { summarise } from '../training/summary.js';
 import { detectionRows, detectionTable, type Findings } from './findings.js';
-import { attemptAll, groundOf, notesOf, type Study } from './trials.js';
+import { groundOf, notesOf, type Study } from './study.js';
+import { attemptAll } from './trials.js';
 
 export interface Grid {
   /** The sizes of the first layer; each further layer has half the cells of the one before. Default: 4, 8, … 512. */

@@ -1,4 +1,5 @@
 // How scores fall as the test recordings get worse. Models are trained once, without any of the sweep's faults.
+
 import { setImmediate } from 'node:timers/promises';
 import { degradationSchema } from '../../audio/degrade/schema.js';
 import { distinct } from '../../core/collections.js';
@@ -10,29 +11,20 @@ import { scoreDetection } from '../../evaluate/detection.js';
 import { scoreSegments } from '../../evaluate/segments.js';
 import { frameOutcome, segmentOutcome } from '../applying/outcomes.js';
 import type { Prepared } from '../features/prepare.js';
-import { needsOf } from '../features/reader.js';
+import { needsOf, usesFaces } from '../features/reader.js';
 import { type Sounds, soundsOf, type Variant, whiteNoise } from '../features/variants.js';
 import type { Model } from '../model/model.js';
 import { resolveRecipe } from '../recipes/resolve.js';
 import type { SweepResults } from '../results.js';
-import { babbleFiles } from '../training/augment.js';
 import type { Dataset } from '../training/dataset.js';
+import { babbleFiles } from '../training/degraded-copies.js';
 import { type Item, prepareAll } from '../training/items.js';
 import { summarise } from '../training/summary.js';
 import { CONDITION_NAMES, CONDITIONS, type Condition, type ConditionName } from './conditions.js';
 import { selectRecordings } from './evaluation.js';
 import type { Findings } from './findings.js';
-import {
-  groundOf,
-  measure,
-  notesOf,
-  requireTestLabels,
-  type Study,
-  trainAll,
-  usesFaces,
-  withTestPart,
-  withVisibleFaces,
-} from './trials.js';
+import { groundOf, measure, notesOf, requireTestLabels, type Study, withTestPart, withVisibleFaces } from './study.js';
+import { trainAll } from './trials.js';
 
 export interface Sweep {
   /** The feature set of each curve. */

@@ -17,8 +17,8 @@ import { isFaceStream, isVoiceStream, type Stream } from '../features/streams.js
 import type { Model } from '../model/model.js';
 import { resolveRecipe } from '../recipes/resolve.js';
 import type { Recipe } from '../recipes/schema.js';
+import { describeSets } from './descriptor-sets.js';
 import { blockOf, type FeatureBlock, type FeatureTable } from './table.js';
-import { describeSets } from './voice.js';
 
 export interface Extraction {
   readonly streams: readonly Stream[];

@@ -1,7 +1,8 @@
 // Whose face goes with which stretch of sound.
+
 import { InputError } from '../../core/errors.js';
 import { FRAME_RATE, type FrameRange, spanOf, splitRange } from '../../core/frames.js';
-import { listed, quoted } from '../../corpus/faults.js';
+import { listed, quoted } from '../../core/wording.js';
 import type { Cache } from '../cache/cache.js';
 import { openTracks } from '../faces/open.js';
 import { speakingFaces } from '../faces/speakers.js';

@@ -121,3 +121,7 @@ export function turnsWithin(turns: readonly Turn[], range: FrameRange): Turn[] {
     .filter(({ from, to }) => to > range.from && from < range.to)
     .map(({ from, to, face }) => ({ from: Math.max(from, range.from), to: Math.min(to, range.to), face }));
 }
+
+export function usesFaces(recipe: Recipe): boolean {
+  return needsOf([recipe]).faces !== undefined;
+}

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { mkdir, open, readFile, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
+import { writeAtomically } from '../../core/atomic-files.js';
 import { fileError, InputError, UsageError } from '../../core/errors.js';
 import { packagePath } from '../../core/package.js';
-import { writeAtomically } from '../batch/staging.js';
 import type { Cache } from '../cache/cache.js';
 import { decodeModel, encodeModel } from './format.js';
 import type { Model } from './model.js';

@@ -7,7 +7,7 @@ import { levelsOf, type Needs } from '../features/prepare.js';
 import type { Variant } from '../features/variants.js';
 import type { Recipe } from '../recipes/schema.js';
 import type { Workspace } from '../workspace.js';
-import { copyTreatments, retimed } from './augment.js';
+import { copyTreatments, retimed } from './degraded-copies.js';
 import { type FrameItem, frameItem, type Item, prepareAll, type SegmentItem, segmentItem } from './items.js';
 
 export type Parts<Member> = Readonly<Record<Split, readonly Member[]>>;

@@ -5,7 +5,7 @@ import { classWeightsOf } from '../../classify/training/loss.js';
 import { sequenceSet } from '../../classify/training/sequences.js';
 import { weighStreams } from '../../fusion/weigh.js';
 import { networkOf } from '../applying/posteriors.js';
-import { slotFor } from '../cache/values.js';
+import { slotFor } from '../cache/slots.js';
 import { isFaceStream, parseFeatureSet, type Stream } from '../features/streams.js';
 import type { Model } from '../model/model.js';
 import type { Recipe } from '../recipes/schema.js';

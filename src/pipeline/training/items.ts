@@ -1,13 +1,15 @@
 // A corpus's recordings with their measurements: what training and scoring read.
+
 import { InputError } from '../../core/errors.js';
 import { IGNORE } from '../../core/events.js';
 import { FRAME_RATE, type FrameRange, frameRange, PICTURE_RATE, splitRange } from '../../core/frames.js';
+import { mapInOrder } from '../../core/in-order.js';
 import { type Interval, type Seconds, subtract, union } from '../../core/interval.js';
+import { counted } from '../../core/wording.js';
 import type { Recording, Row } from '../../corpus/corpus.js';
-import { counted, errorAt } from '../../corpus/faults.js';
+import { errorAt } from '../../corpus/faults.js';
 import { overruns } from '../../corpus/media-facts.js';
 import { unscoredSpans } from '../../corpus/targets.js';
-import { mapInOrder } from '../batch/in-order.js';
 import type { Cache } from '../cache/cache.js';
 import { castFaces, castRecording, type Turn } from '../features/casting.js';
 import { type Needs, type Prepared, prepareTask } from '../features/prepare.js';

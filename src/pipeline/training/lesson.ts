@@ -8,7 +8,7 @@ import { trainNetwork } from '../../classify/training/trainer.js';
 import { sum } from '../../core/collections.js';
 import { Random } from '../../core/random.js';
 import type { HeldOut } from '../../fusion/weigh.js';
-import { slotFor } from '../cache/values.js';
+import { slotFor } from '../cache/slots.js';
 import type { Bases } from '../features/face-streams.js';
 import { inputWidths } from '../features/fuse.js';
 import type { Model, Provenance } from '../model/model.js';

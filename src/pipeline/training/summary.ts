@@ -1,10 +1,11 @@
 // What a dataset holds: its classes, the faces that bases are fitted to, and the counts that reports show.
+
 import { distinct } from '../../core/collections.js';
 import { InputError } from '../../core/errors.js';
 import { GARBAGE } from '../../core/events.js';
 import { Random } from '../../core/random.js';
+import { listed, quoted } from '../../core/wording.js';
 import { classesOf, type Row, recordingsOf, SPLITS, type Split } from '../../corpus/corpus.js';
-import { listed, quoted } from '../../corpus/faults.js';
 import { segmentsOf } from '../../corpus/segments.js';
 import { eventsOf } from '../../corpus/targets.js';
 import { picturesOf } from '../../fusion/align.js';

@@ -1,7 +1,7 @@
 import sharp from 'sharp';
 import type { Picture } from '../../core/picture.js';
+import { printable } from '../../core/wording.js';
 import { html } from '../html.js';
-import { printable } from '../text.js';
 
 /** Y, U and V. */
 export type Ink = readonly [number, number, number];

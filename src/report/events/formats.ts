@@ -1,7 +1,7 @@
 import { parse, resolve } from 'node:path';
+import { writeContent } from '../../core/atomic-files.js';
 import { distinct } from '../../core/collections.js';
 import { InputError } from '../../core/errors.js';
-import { writeContent } from '../../pipeline/batch/staging.js';
 import type { Cache } from '../../pipeline/cache/cache.js';
 import type { Detection } from '../../pipeline/detection/detection.js';
 import { EVENT_HEADER, eventRows, eventsJson, summaryCsv, tiersOf } from './tables.js';

@@ -1,10 +1,10 @@
 import { rm } from 'node:fs/promises';
+import { writeContent } from '../../core/atomic-files.js';
 import type { VocalEvent } from '../../core/events.js';
 import { frameAt, PICTURE_RATE } from '../../core/frames.js';
 import type { Picture } from '../../core/picture.js';
 import { probe } from '../../media/probe.js';
 import { readSamples } from '../../media/samples.js';
-import { writeContent } from '../../pipeline/batch/staging.js';
 import type { Detection } from '../../pipeline/detection/detection.js';
 import { landmarkFrames } from '../../video/points.js';
 import { type FaceTracks, framesWithin } from '../../video/tracks.js';

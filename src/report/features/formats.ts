@@ -1,6 +1,6 @@
+import { writeContent } from '../../core/atomic-files.js';
 import { csvText } from '../../corpus/csv.js';
 import { decimalLines } from '../../kernels/decimal.js';
-import { writeContent } from '../../pipeline/batch/staging.js';
 import type { FeatureTable } from '../../pipeline/extraction/table.js';
 import { writeNpy } from './npy.js';
 

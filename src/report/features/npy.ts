@@ -1,5 +1,5 @@
 import { open } from 'node:fs/promises';
-import { writeContent } from '../../pipeline/batch/staging.js';
+import { writeContent } from '../../core/atomic-files.js';
 import type { FeatureTable } from '../../pipeline/extraction/table.js';
 
 /** Room for any shape, and a multiple of 64 as the format asks. */

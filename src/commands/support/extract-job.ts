@@ -1,10 +1,10 @@
-import type { Task } from '../core/tasks.js';
-import type { BatchJob } from '../pipeline/batch/batch.js';
-import { Cache } from '../pipeline/cache/cache.js';
-import { extractTable } from '../pipeline/extraction/extract.js';
-import type { Stream } from '../pipeline/features/streams.js';
-import { faceModelOf } from '../pipeline/model/file.js';
-import { FEATURE_FORMATS, type FeatureFormat } from '../report/features/formats.js';
+import type { Task } from '../../core/tasks.js';
+import type { BatchJob } from '../../pipeline/batch/batch.js';
+import { Cache } from '../../pipeline/cache/cache.js';
+import { extractTable } from '../../pipeline/extraction/extract.js';
+import type { Stream } from '../../pipeline/features/streams.js';
+import { faceModelOf } from '../../pipeline/model/file.js';
+import { FEATURE_FORMATS, type FeatureFormat } from '../../report/features/formats.js';
 import { batchModel, type ModelReference } from './batch.js';
 
 export interface ExtractSettings {
@@ -31,6 +31,6 @@ export async function extractJob(
 }
 
 export const extractTask: Task<BatchJob<ExtractSettings>, null> = {
-  module: 'commands/extract-job.js',
+  module: 'commands/support/extract-job.js',
   run: extractJob,
 };

@@ -1,21 +1,22 @@
 // What the commands that train or score on a corpus share.
+
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
-import { InputError, UsageError } from '../core/errors.js';
-import { readCorpus } from '../corpus/manifest.js';
-import type { Shard } from '../pipeline/batch/shard.js';
-import type { Findings } from '../pipeline/experiments/findings.js';
-import type { Study } from '../pipeline/experiments/trials.js';
-import { faceModelOf, loadModel } from '../pipeline/model/file.js';
-import type { Model } from '../pipeline/model/model.js';
-import { ADAPTATION } from '../pipeline/recipes/built-in.js';
-import { resolveRecipe } from '../pipeline/recipes/resolve.js';
-import type { Recipe, RecipeChanges } from '../pipeline/recipes/schema.js';
-import { RESULTS_HEADER, type Results } from '../pipeline/results.js';
-import type { RunOptions, Workspace } from '../pipeline/workspace.js';
-import { writeReport } from '../report/write.js';
+import { InputError, UsageError } from '../../core/errors.js';
+import { readCorpus } from '../../corpus/manifest.js';
+import type { Shard } from '../../pipeline/batch/shard.js';
+import type { Findings } from '../../pipeline/experiments/findings.js';
+import type { Study } from '../../pipeline/experiments/study.js';
+import { faceModelOf, loadModel } from '../../pipeline/model/file.js';
+import type { Model } from '../../pipeline/model/model.js';
+import { ADAPTATION } from '../../pipeline/recipes/built-in.js';
+import { resolveRecipe } from '../../pipeline/recipes/resolve.js';
+import type { Recipe, RecipeChanges } from '../../pipeline/recipes/schema.js';
+import { RESULTS_HEADER, type Results } from '../../pipeline/results.js';
+import type { RunOptions, Workspace } from '../../pipeline/workspace.js';
+import { writeReport } from '../../report/write.js';
+import { RECIPE_CHECKS, type RecipeOptions } from '../recipe.js';
 import { type OptionChecks, path, seed } from './options.js';
-import { RECIPE_CHECKS, type RecipeOptions } from './recipe.js';
 
 export const DEFAULT_SEED = 1;
 

@@ -1,3 +1,4 @@
+// Files that appear whole or not at all, whenever the process is killed.
 import {
   chmodSync,
   createReadStream,
@@ -13,8 +14,8 @@ import {
 import { copyFile, open, rename } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { fileError } from '../../core/errors.js';
-import { isAbandoned, OWNER_TAG, ownerTag } from '../../core/owner.js';
+import { fileError } from './errors.js';
+import { isAbandoned, OWNER_TAG, ownerTag } from './owner-tag.js';
 
 const PREFIX = '.vocalburst-';
 const STAGE = new RegExp(`^\\${PREFIX}${OWNER_TAG.source}$`);
@@ -22,7 +23,7 @@ const STAGE = new RegExp(`^\\${PREFIX}${OWNER_TAG.source}$`);
 export type Content = string | Uint8Array | Iterable<string | Uint8Array> | AsyncIterable<string | Uint8Array>;
 
 /** Makes a private folder for unfinished files inside `parent`, and removes those that killed runs left there. */
-export function createStage(parent: string): string {
+export function createStagingFolder(parent: string): string {
   try {
     mkdirSync(parent, { recursive: true });
     for (const name of readdirSync(parent).filter((candidate) => STAGE.test(candidate))) {
@@ -66,7 +67,7 @@ async function replaceFile(
     const old = statSync(path, { throwIfNoEntry: false });
     if (old && !old.isFile()) return await writeContent(path, content());
     const target = old ? realpathSync(path) : path;
-    const stage = createStage(dirname(target));
+    const stage = createStagingFolder(dirname(target));
     try {
       const staged = join(stage, basename(target));
       await fill(staged);

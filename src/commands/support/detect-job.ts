@@ -1,12 +1,12 @@
-import type { VocalEvent } from '../core/events.js';
-import type { Task } from '../core/tasks.js';
-import type { BatchJob } from '../pipeline/batch/batch.js';
-import { Cache } from '../pipeline/cache/cache.js';
-import { type CallOptions, detectCall } from '../pipeline/detection/call.js';
-import { posteriorTable } from '../pipeline/detection/posterior-table.js';
-import { createPool } from '../pipeline/pool/pool.js';
-import { EVENT_FORMATS, type EventFormat } from '../report/events/formats.js';
-import { FEATURE_FORMATS } from '../report/features/formats.js';
+import type { VocalEvent } from '../../core/events.js';
+import type { Task } from '../../core/tasks.js';
+import type { BatchJob } from '../../pipeline/batch/batch.js';
+import { Cache } from '../../pipeline/cache/cache.js';
+import { type CallOptions, detectCall } from '../../pipeline/detection/call.js';
+import { posteriorTable } from '../../pipeline/detection/posterior-table.js';
+import { createPool } from '../../pipeline/pool/pool.js';
+import { EVENT_FORMATS, type EventFormat } from '../../report/events/formats.js';
+import { FEATURE_FORMATS } from '../../report/features/formats.js';
 import { batchModel, type ModelReference } from './batch.js';
 
 export interface DetectSettings extends CallOptions {
@@ -36,6 +36,6 @@ export async function detectJob(job: BatchJob<DetectSettings>, signal?: AbortSig
 }
 
 export const detectTask: Task<BatchJob<DetectSettings>, DetectOutput> = {
-  module: 'commands/detect-job.js',
+  module: 'commands/support/detect-job.js',
   run: detectJob,
 };

@@ -1,10 +1,10 @@
 // What the commands that work through many files share.
 import * as z from 'zod';
-import { UsageError } from '../core/errors.js';
-import type { Shard } from '../pipeline/batch/shard.js';
-import { loadModel } from '../pipeline/model/file.js';
-import type { Model } from '../pipeline/model/model.js';
-import type { RunOptions } from '../pipeline/workspace.js';
+import { UsageError } from '../../core/errors.js';
+import type { Shard } from '../../pipeline/batch/shard.js';
+import { loadModel } from '../../pipeline/model/file.js';
+import type { Model } from '../../pipeline/model/model.js';
+import type { RunOptions } from '../../pipeline/workspace.js';
 import { type OptionChecks, path, shard } from './options.js';
 
 export interface BatchOptions extends RunOptions {

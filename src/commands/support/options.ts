@@ -1,6 +1,6 @@
 import * as z from 'zod';
-import { parseOptions } from '../core/options.js';
-import type { RunOptions } from '../pipeline/workspace.js';
+import { parseOptions } from '../../core/options.js';
+import type { RunOptions } from '../../pipeline/workspace.js';
 
 /** A check for each of a command's own options. */
 export type OptionChecks<Options> = Record<Exclude<keyof Options, keyof RunOptions>, z.ZodType>;

@@ -1,7 +1,7 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join, parse, resolve } from 'node:path';
-import { fileError, InputError, UsageError } from '../core/errors.js';
-import type { BatchInput } from '../pipeline/batch/inputs.js';
+import { fileError, InputError, UsageError } from '../../core/errors.js';
+import type { BatchInput } from '../../pipeline/batch/inputs.js';
 
 /** The user's ELAN file for each input's path: `source` itself, or the file in that folder that bears the input's name. */
 export function eafSources(source: string, inputs: readonly BatchInput[]): Map<string, string> {
