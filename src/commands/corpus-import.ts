@@ -90,7 +90,7 @@ export async function corpusImport(options: CorpusImportOptions): Promise<Corpus
   return {
     ok: faults.every((fault) => fault.severity !== 'error'),
     layout,
-    csv: isEmpty ? undefined : saveManifest(rows, out),
+    csv: isEmpty ? undefined : await saveManifest(rows, out),
     labels: uses,
     faults,
     statistics: statisticsOf(corpus),

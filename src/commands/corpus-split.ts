@@ -40,7 +40,7 @@ export async function corpusSplit(options: CorpusSplitOptions): Promise<CorpusSp
   const kept =
     !fresh && corpus.rows[0]!.split ? ['The corpus has a split column, which is kept. --fresh makes a new one.'] : [];
   return {
-    csv: saveManifest(rows, out),
+    csv: await saveManifest(rows, out),
     statistics: statisticsOf(corpusOf(corpus.path, rows)),
     notes: [...corpus.notes, ...kept, ...parts.notes],
   };

@@ -1,6 +1,6 @@
-import { existsSync, mkdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import { writeAtomically } from '../core/atomic-files.js';
 import { distinct, groupBy } from '../core/collections.js';
 import { fileError } from '../core/errors.js';
 import { GARBAGE, IGNORE } from '../core/events.js';
@@ -110,13 +110,12 @@ export function manifestText(rows: readonly Omit<Row, 'line'>[], folder: string)
  * Writes a manifest to `out`, if that is given, and returns its text. A file that is there already may hold someone's
  * corrections, so it is never replaced; if it has the same text, the work is done.
  */
-export function saveManifest(rows: readonly Row[], out: string | undefined): string {
+export async function saveManifest(rows: readonly Row[], out: string | undefined): Promise<string> {
   const text = manifestText(rows, dirname(out ?? '.'));
   if (out === undefined) return text;
   try {
     if (!existsSync(out)) {
-      mkdirSync(dirname(out), { recursive: true });
-      writeFileAtomic.sync(out, text);
+      await writeAtomically(out, text);
     } else if (!statSync(out).isFile() || readFileSync(out, 'utf8') !== text) {
       throw errorAt(
         out,
