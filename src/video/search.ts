@@ -56,6 +56,9 @@ interface Watch {
  * it changes gradually; and never while nothing changes but the faces already tracked.
  */
 export class FaceSearch {
+  readonly whole: Window;
+  /** Reaches past the picture's edges, since the detector misses a face that fills its window. */
+  readonly closeUp: Window;
   private readonly step: number;
   private readonly columns: number;
   private readonly rows: number;
@@ -73,6 +76,8 @@ export class FaceSearch {
     this.levels = new Uint8Array(this.columns * this.rows);
     this.changed = new Uint8Array(this.levels.length);
     this.watches = searchWindows(width, height).map((window) => ({ window, recent: [], pending: 0, searched: 0 }));
+    this.whole = this.watches[0]!.window;
+    this.closeUp = windowAround({ x: width / 2, y: height / 2, size: Math.max(width, height), angle: 0 }, 2);
   }
 
   /** The windows to search in this picture, given the faces that are tracked in it. Call it for every picture. */

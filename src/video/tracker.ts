@@ -48,6 +48,10 @@ interface Lost {
 const PRESENCE = 0.5;
 /** A crop that was off by more than this share of its size is taken again: the mesh is accurate only when centred. */
 const OFF_CENTRE = 0.08;
+/** A crop that was tilted against the face by more radians than this gives points that are pulled towards upright. */
+const OFF_LEVEL = 0.15;
+/** Each pass takes out about a third of a radian, so this many level a face that lies on its side. */
+const MOST_PASSES = 6;
 /** How long the place of a face that faded is searched apart from the rest of the picture. */
 const LOST_FRAMES = 10 * PICTURE_RATE;
 
@@ -96,7 +100,9 @@ export class FaceTracker {
     }
     this.search ??= new FaceSearch(picture.width, picture.height);
     const regions = this.followed.map(({ region }) => region);
-    for (const window of this.search.plan(picture, regions)) this.detect(picture, window);
+    const windows = this.search.plan(picture, regions);
+    for (const window of windows) this.detect(picture, window);
+    if (this.followed.length === 0 && windows.includes(this.search.whole)) this.detect(picture, this.search.closeUp);
     this.retryLost(picture, this.search);
     return { frame: picture.frame, sightings: this.followed, faded };
   }
@@ -140,7 +146,9 @@ export class FaceTracker {
       const { points: mesh, presence } = this.networks.mesh.locate(picture, crop);
       if (!(presence >= PRESENCE)) return undefined;
       const region = regionAround(mesh);
-      if (pass > passes || (pass === passes && regionShift(crop, region) < OFF_CENTRE)) {
+      const centred = pass > passes || (pass === passes && regionShift(crop, region) < OFF_CENTRE);
+      const level = Math.cos(region.angle - crop.angle) > Math.cos(OFF_LEVEL);
+      if (centred && (level || pass === MOST_PASSES)) {
         const points = keepPoints(mesh);
         const pose = headPose(points);
         return { run, points, pose, region, look: lookOf(picture, pose), checksum: checksumOf(picture, region) };

@@ -37,6 +37,20 @@ describe('the tracker', () => {
     expect(detect.mock.calls.length).toBeLessThanOrEqual(3);
   });
 
+  it('finds a face that fills the picture', () => {
+    const { seen } = watch(1, () => [{ x: 80, y: 70, width: 175 }], { width: 160, height: 180 });
+    expect(Math.abs(seen[0].sightings[0].points[offsetOf(1)] - 80)).toBeLessThan(4);
+  });
+
+  it('crops again until a face that was met at a wrong tilt is level', () => {
+    const tilted = (picture, window) =>
+      networks.detector.detect(picture, window).map(({ region }) => ({ region: { ...region, angle: 1 } }));
+    const [level, found] = [networks, { ...networks, detector: { detect: tilted } }].map(
+      (using) => watch(1, () => [left(0)], { using }).seen[0].sightings[0].points,
+    );
+    expect(Math.abs(found[offsetOf(152)] - level[offsetOf(152)])).toBeLessThan(1);
+  });
+
   it('keeps an id over a blank tile, to the frame', () => {
     const { story } = watch(60, (frame) => (frame >= 20 && frame < 33 ? [right(frame)] : [right(frame), left(frame)]));
     expect(story).toEqual(['left 0-20 33-60', 'right 0-60']);
