@@ -2,9 +2,9 @@ import { join } from 'node:path';
 import { generateDemoCorpus } from '../pipeline/demo/corpus.js';
 import { runAblation } from '../pipeline/experiments/ablation.js';
 import type { Results } from '../pipeline/results.js';
-import { type RunOptions, withWorkspace } from '../pipeline/workspace.js';
+import type { RunOptions } from '../pipeline/workspace.js';
 import { checkOptions, path, seed } from './support/options.js';
-import { openStudy, publish, REPORT_CHECKS, type ReportOptions } from './support/study.js';
+import { openStudy, publish, REPORT_CHECKS, type ReportOptions, withReport } from './support/study.js';
 
 export interface DemoOptions extends RunOptions, ReportOptions {
   /** A folder for the report, with the corpus in `corpus/`. */
@@ -23,7 +23,7 @@ export async function demo(options: DemoOptions): Promise<Results> {
   checkOptions('demo', options, { ...REPORT_CHECKS, out: path, seed });
   const corpus = await generateDemoCorpus(join(options.out, 'corpus'), options);
   const ablation = { ...options, corpus, noiseSnr: NOISE_SNR };
-  return withWorkspace(options, async (workspace) => {
+  return withReport(options, async (workspace) => {
     const study = await openStudy(workspace, ablation, 'avic');
     const { results, bases } = await runAblation(study);
     const labelled = { ...results, title: 'Ablation of a synthetic corpus', notes: [SYNTHETIC, ...results.notes] };

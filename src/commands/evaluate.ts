@@ -6,7 +6,6 @@ import { runAgreement } from '../pipeline/experiments/agreement.js';
 import { runEvaluation } from '../pipeline/experiments/evaluation.js';
 import { FILE_MODEL, loadModel } from '../pipeline/model/file.js';
 import type { Results } from '../pipeline/results.js';
-import { withWorkspace } from '../pipeline/workspace.js';
 import { checkOptions, path, sensitivity } from './support/options.js';
 import {
   CORPUS_CHECKS,
@@ -16,6 +15,7 @@ import {
   publish,
   REPORT_CHECKS,
   type ReportOptions,
+  withReport,
 } from './support/study.js';
 
 export interface EvaluateOptions extends CorpusOptions, ReportOptions {
@@ -42,7 +42,7 @@ export async function evaluate(options: EvaluateOptions): Promise<Results> {
   const ofModels = (['model', 'split', 'sensitivity', 'noiseSnr'] as const).find((key) => options[key] !== undefined);
   if (against !== undefined && ofModels)
     throw new UsageError(`evaluate: "${ofModels}" does not go with "against", which compares labels.`);
-  return withWorkspace(options, async (workspace) => {
+  return withReport(options, async (workspace) => {
     if (against !== undefined) {
       const corpus = readCorpus(options.corpus);
       return publish('evaluate', options, { corpus }, await runAgreement(workspace, corpus, readCorpus(against), seed));

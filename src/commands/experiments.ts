@@ -9,7 +9,6 @@ import { type Grid, runSearch } from '../pipeline/experiments/grid.js';
 import type { Study } from '../pipeline/experiments/study.js';
 import { DEFAULT_RECIPE } from '../pipeline/recipes/built-in.js';
 import type { Results } from '../pipeline/results.js';
-import { withWorkspace } from '../pipeline/workspace.js';
 import { checkOptions, features, path, shard } from './support/options.js';
 import {
   openStudy,
@@ -20,6 +19,7 @@ import {
   type ShardOptions,
   STUDY_CHECKS,
   type StudyOptions,
+  withReport,
 } from './support/study.js';
 
 export interface ExperimentOptions extends StudyOptions, ReportOptions {}
@@ -66,7 +66,7 @@ function experiment(
   fallback: string,
   run: (study: Study) => Promise<Findings>,
 ): Promise<Results> {
-  return withWorkspace(options, async (workspace) => {
+  return withReport(options, async (workspace) => {
     const changes = typeof options.features === 'string' ? { features: options.features } : undefined;
     const study = await openStudy(workspace, options, fallback, changes);
     return publish(name, options, study, await run(study));

@@ -1,5 +1,6 @@
-import { statSync } from 'node:fs';
+import { createReadStream, statSync } from 'node:fs';
 import { extname } from 'node:path';
+import { text } from 'node:stream/consumers';
 import * as z from 'zod';
 import { moveAtomically } from '../core/atomic-files.js';
 import { UsageError } from '../core/errors.js';
@@ -37,6 +38,14 @@ export function formatOf(out: string | undefined): FeatureFormat | undefined {
   if (out === undefined || statSync(out, { throwIfNoEntry: false })?.isDirectory()) return undefined;
   const ending = extname(out).slice(1).toLowerCase();
   return Object.hasOwn(FEATURE_FORMATS, ending) ? (ending as FeatureFormat) : undefined;
+}
+
+/** Refuses to put features in place of labels, which a slip between `call.csv` and `call-features.csv` would do. */
+async function checkTableTarget(path: string): Promise<void> {
+  if (!statSync(path, { throwIfNoEntry: false })?.isFile()) return;
+  const head = await text(createReadStream(path, { end: 4095 }));
+  if (!head.startsWith('time,') && /\b(start|end|label)\b/i.test(head))
+    throw new UsageError(`${path}: holds labels, and is left as it is. Remove it or choose another name.`);
 }
 
 async function settingsOf(
@@ -84,6 +93,7 @@ export async function extract(options: ExtractOptions): Promise<ExtractResult[]>
   const inputs = await listInputs(requireInputs('extract', options), { list, stills });
   if (single && inputs.length > 1)
     throw new UsageError(`extract: ${inputs.length} inputs do not fit in ${single}. Name a folder.`);
+  if (single && named === 'csv') await checkTableTarget(single);
   return withWorkspace(options, async (workspace) => {
     const settings = await settingsOf(workspace, options, format);
     const faceModel = settings.faceModel && (await workspace.cache.fingerprint(settings.faceModel));
@@ -99,6 +109,7 @@ export async function extract(options: ExtractOptions): Promise<ExtractResult[]>
       shard,
     })) {
       const input = done.input.path;
+      if (done.failure === undefined) for (const note of done.output) workspace.onMessage?.(note);
       if (single && done.failure === undefined) await moveAtomically(single, done.files[0]!);
       const result =
         done.failure === undefined ? { input, file: single ?? done.files[0]! } : { input, failure: done.failure };

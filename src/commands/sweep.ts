@@ -5,10 +5,9 @@ import { runSweep } from '../pipeline/experiments/sweep.js';
 import { loadModel } from '../pipeline/model/file.js';
 import { DEFAULT_RECIPE } from '../pipeline/recipes/built-in.js';
 import type { Results } from '../pipeline/results.js';
-import { withWorkspace } from '../pipeline/workspace.js';
 import type { ExperimentOptions } from './experiments.js';
 import { checkOptions, path } from './support/options.js';
-import { modelStudy, openStudy, publish, REPORT_CHECKS, STUDY_CHECKS } from './support/study.js';
+import { modelStudy, openStudy, publish, REPORT_CHECKS, STUDY_CHECKS, withReport } from './support/study.js';
 
 export interface SweepOptions extends ExperimentOptions {
   /** The curves, such as `['audio', 'audio+shape']`. Default: audio, shape, appear and all three. */
@@ -30,7 +29,7 @@ export async function sweep(options: SweepOptions): Promise<Results> {
   const ofTraining = (['recipe', 'set', 'features', 'faceModel'] as const).find((key) => options[key] !== undefined);
   if (options.model !== undefined && ofTraining)
     throw new UsageError(`sweep: "${ofTraining}" does not go with "model", which is trained already.`);
-  return withWorkspace(options, async (workspace) => {
+  return withReport(options, async (workspace) => {
     const model = options.model === undefined ? undefined : await loadModel(options.model);
     const study = model
       ? await modelStudy(workspace, options, model)

@@ -1,6 +1,6 @@
 // What every command does alike: help, exit status, and the use of standard output.
 import { spawnSync } from 'node:child_process';
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createProgram } from '../../src/cli/main.js';
@@ -58,4 +58,14 @@ test('a reader that stops early ends the command quietly', () => {
     stdout: 'time',
     stderr: '',
   });
+});
+
+test('extract replaces its own earlier table, but not labels', () => {
+  const labels = 'file,start,end,label\ntalk.wav,1,2,laughter\n';
+  writeFileSync(join(folder, 'talk.csv'), labels);
+  writeFileSync(join(folder, 'features.csv'), 'time,F0\n');
+  const extract = (out) => run('extract', 'talk.wav', '--features', 'audio', '--out', out);
+  expect(extract('talk.csv')).toMatchObject({ status: 2, stderr: expect.stringContaining('holds labels') });
+  expect(readFileSync(join(folder, 'talk.csv'), 'utf8')).toBe(labels);
+  expect(extract('features.csv').status).toBe(0);
 });

@@ -6,7 +6,7 @@ import sharp from 'sharp';
 import { describe, expect, it } from 'vitest';
 import { readResults } from '../../src/pipeline/results.js';
 import { terminalReport } from '../../src/report/terminal.js';
-import { writeReport } from '../../src/report/write.js';
+import { checkReportFolder, writeReport } from '../../src/report/write.js';
 import { appearSchema } from '../../src/video/appear.js';
 import { shapeSchema } from '../../src/video/shape.js';
 import { scratchFolder } from '../support/files.js';
@@ -89,8 +89,15 @@ describe('reports', () => {
     expect(await sharp(png).metadata()).toMatchObject({ width: 64, height: 64 });
   });
 
-  it('never replace the corpus', async () => {
-    await expect(writeReport(sweepResults(join(scratch, 'results.csv')), scratch)).rejects.toThrow(/would replace/);
+  it("replace an earlier report, but never a file that is the user's or that the user has edited", async () => {
+    await written('again', sweepResults('first.csv'));
+    const { folder, read } = await written('again', sweepResults('second.csv'));
+    expect(read('results.json')).toContain('second.csv');
+    await checkReportFolder(folder);
+    writeFileSync(join(folder, 'results.json'), 'mine');
+    await expect(checkReportFolder(folder)).rejects.toThrow(/would replace .*results\.json, which was edited/);
+    await expect(written('again', sweepResults('third.csv'))).rejects.toThrow(/did not replace .*results\.json/);
+    expect(read('results.json')).toBe('mine');
   });
 
   it('put plain and smoothed scores in one cell, as the second paper does', () => {

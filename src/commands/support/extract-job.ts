@@ -14,23 +14,21 @@ export interface ExtractSettings {
   readonly format: FeatureFormat;
 }
 
-/** Writes the features of one input of a batch. */
+/** Writes the features of one input of a batch, and says what was missing in it. */
 export async function extractJob(
   { input, settings, stem, ...job }: BatchJob<ExtractSettings>,
   signal?: AbortSignal,
-): Promise<null> {
+): Promise<string[]> {
   const { streams, format } = settings;
   const cache = new Cache(job.cache);
   const model = settings.model && (await batchModel(settings.model));
   const faceModel = settings.faceModel ?? (model && (await faceModelOf(model, cache)));
-  await FEATURE_FORMATS[format](
-    await extractTable(input.path, { streams, model, faceModel, pool: job.pool }, cache, signal),
-    `${stem}.${format}`,
-  );
-  return null;
+  const table = await extractTable(input.path, { streams, model, faceModel, pool: job.pool }, cache, signal);
+  await FEATURE_FORMATS[format](table, `${stem}.${format}`);
+  return table.participants?.length === 0 ? [`${input.path}: shows no face.`] : [];
 }
 
-export const extractTask: Task<BatchJob<ExtractSettings>, null> = {
+export const extractTask: Task<BatchJob<ExtractSettings>, string[]> = {
   module: 'commands/support/extract-job.js',
   run: extractJob,
 };

@@ -13,8 +13,8 @@ import { ADAPTATION } from '../../pipeline/recipes/built-in.js';
 import { resolveRecipe } from '../../pipeline/recipes/resolve.js';
 import type { Recipe, RecipeChanges } from '../../pipeline/recipes/schema.js';
 import { RESULTS_HEADER, type Results } from '../../pipeline/results.js';
-import type { RunOptions, Workspace } from '../../pipeline/workspace.js';
-import { writeReport } from '../../report/write.js';
+import { type RunOptions, type Workspace, withWorkspace } from '../../pipeline/workspace.js';
+import { checkReportFolder, writeReport } from '../../report/write.js';
 import { RECIPE_CHECKS, type RecipeOptions } from '../recipe.js';
 import { type OptionChecks, path, seed } from './options.js';
 
@@ -108,6 +108,15 @@ export function requireFrames(command: string, { task, name }: Recipe): void {
 function describeCall(name: string, options: CorpusOptions): string {
   const { jobs, cache, signal, onProgress, onMessage, ...deciding } = options;
   return `${name}(${JSON.stringify(deciding)})`;
+}
+
+/** Runs the work of a command that ends in a report, once it is known that the report can be written. */
+export async function withReport(
+  options: RunOptions & ReportOptions,
+  work: (workspace: Workspace) => Promise<Results>,
+): Promise<Results> {
+  if (options.out !== undefined) await checkReportFolder(options.out);
+  return withWorkspace(options, work);
 }
 
 /** Completes findings with the record of their run, and writes the report unless this is a shard. */

@@ -69,6 +69,13 @@ export class OutputFolder {
     return new Set(files.map((file) => resolve(this.path, file)));
   }
 
+  /** Those of the files that hold anything but what was written under this name. */
+  async usersFiles(name: string, files: readonly string[]): Promise<string[]> {
+    const written = this.read(this.receiptPath(name))?.written;
+    const contents = await Promise.all(files.map((file) => contentOf(join(this.path, file))));
+    return files.filter((file, index) => !isReplaceable(contents[index], written?.[file]));
+  }
+
   /** The finished result for this key, if all of it is here. */
   async find(name: string, key: string): Promise<Published | undefined> {
     const { result, written = {} } = this.read(this.receiptPath(name)) ?? {};

@@ -78,6 +78,8 @@ function* pictureRows(
 
 function ownBases(tracks: FaceTracks, streams: readonly Stream[], recipe: Recipe): Promise<Bases> {
   const spans = tracks.participants.flatMap(({ id, visible }) => visible.map((range) => ({ tracks, id, range })));
+  if (tracks.frames === 1 && streams.some((stream) => stream === 'shape' || stream === 'appear'))
+    throw new InputError('one picture is too few to fit Shape or Appear to. Give --model, whose bases are then used.');
   return fitBases(spans, streams, recipe, new Random('extract'));
 }
 
