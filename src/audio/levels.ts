@@ -1,17 +1,17 @@
-import { createFrames, FRAME_RATE, type Frames, type Stage } from '../core/frames.js';
+import { createFrames, FRAME_RATE, type Frames, type Samples, type Stage } from '../core/frames.js';
+import { innerProduct, quantile } from '../core/typed-arrays.js';
 import { HOP } from '../kernels/frame-analysis.js';
 import { decibelsOf } from './decibels.js';
 import { createStage, type DescriptorDefinition } from './framing.js';
 
 /** The level of digital silence, about that of the rounding noise of 16-bit samples. */
 export const SILENCE_DB = -100;
+const AUDIBLE_DECIBELS = 30;
 const COLUMNS = ['level'];
 
 /** The sum of the squares of the samples. */
 export function energyOf(samples: Float32Array, from = 0, to: number = samples.length): number {
-  let sum = 0;
-  for (let n = from; n < to; n++) sum += samples[n]! * samples[n]!;
-  return sum;
+  return innerProduct(samples, samples, from, to);
 }
 
 const levelSet: DescriptorDefinition<Frames> = {
@@ -33,7 +33,7 @@ export function createLevels(): Stage<Float32Array, Frames> {
 }
 
 /** The root mean square of all the samples of a recording; 0 when it has none. */
-export async function rmsLevel(blocks: AsyncIterable<Float32Array> | Iterable<Float32Array>): Promise<number> {
+export async function rmsLevel(blocks: Samples): Promise<number> {
   let energy = 0;
   let count = 0;
   for await (const block of blocks) {
@@ -41,4 +41,10 @@ export async function rmsLevel(blocks: AsyncIterable<Float32Array> | Iterable<Fl
     count += block.length;
   }
   return count > 0 ? Math.sqrt(energy / count) : 0;
+}
+
+/** 1 for each frame within 30 dB of the recording's 95th-percentile level. */
+export function audibleFrames(decibels: Float32Array): Uint8Array {
+  const loud = quantile(decibels, 0.95) ?? 0;
+  return new Uint8Array(decibels.map((level) => Number(level >= loud - AUDIBLE_DECIBELS)));
 }

@@ -1,4 +1,4 @@
-import { FRAME_RATE, type Frames } from '../core/frames.js';
+import { FRAME_RATE, type Frames, type Samples } from '../core/frames.js';
 import type { Pool, Task } from '../core/tasks.js';
 import { type DescriptorSet, definitionOf } from './descriptors.js';
 import { type Chunk, Framer } from './framing.js';
@@ -27,11 +27,7 @@ function share(samples: Float32Array, spare: ArrayBufferLike | undefined): Float
  * The rows of `createDescriptors`, bit for bit, with the pool's workers measuring frames while this thread follows the
  * stream. It is for one long recording, and holds back far too much for a live one.
  */
-export async function* describeOnPool(
-  samples: AsyncIterable<Float32Array> | Iterable<Float32Array>,
-  set: DescriptorSet,
-  pool: Pool,
-): AsyncGenerator<Frames> {
+export async function* describeOnPool(samples: Samples, set: DescriptorSet, pool: Pool): AsyncGenerator<Frames> {
   const definition = definitionOf(set);
   const framer = new Framer(definition.framing, TASK_ROWS);
   const tracker = definition.createTracker();

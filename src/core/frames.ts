@@ -34,9 +34,22 @@ export interface Stage<Input, Output> {
   flush(): Output;
 }
 
+/** Sound at `SAMPLE_RATE`, in consecutive blocks. */
+export type Samples = AsyncIterable<Float32Array> | Iterable<Float32Array>;
+
 /** Frames filled with zeros. */
 export function createFrames(columns: readonly string[], rows: number, rate: number = FRAME_RATE, first = 0): Frames {
   return { rate, first, rows, columns, data: new Float32Array(rows * columns.length) };
+}
+
+/** The frames of a range, all zero and invalid until they are filled. */
+export function invalidFrames(
+  columns: readonly string[],
+  { from, to }: FrameRange,
+  rate: number,
+): Frames & { readonly valid: Uint8Array } {
+  const rows = Math.max(0, to - from);
+  return { ...createFrames(columns, rows, rate, from), valid: new Uint8Array(rows) };
 }
 
 /** The frame boundary nearest to a time. Every conversion from seconds to frames or samples goes through here. */
@@ -48,6 +61,12 @@ export function frameAt(time: Seconds, rate: number): number {
 /** The frames whose middles lie inside a span. */
 export function frameRange(span: Interval, rate: number): FrameRange {
   return { from: frameAt(span.start, rate), to: frameAt(span.end, rate) };
+}
+
+/** The frames that a span touches at all. */
+export function coveringRange({ start, end }: Interval, rate: number): FrameRange {
+  // The margin keeps a time that lies on a frame's edge from rounding to the next.
+  return { from: Math.floor(start * rate + 1e-6), to: Math.ceil(end * rate - 1e-6) };
 }
 
 /** The time that a range of frames stands for. */
@@ -104,4 +123,29 @@ export function splitRange({ from, to }: FrameRange, longest: number): FrameRang
   const count = Math.ceil((to - from) / longest);
   const edge = (part: number): number => from + Math.round(((to - from) * part) / count);
   return Array.from({ length: count }, (_, part) => ({ from: edge(part), to: edge(part + 1) }));
+}
+
+/** How many frames of a range lie in some ranges that do not overlap. */
+export function framesWithin(ranges: readonly FrameRange[], { from, to }: FrameRange): number {
+  return ranges.reduce((total, range) => total + Math.max(0, Math.min(to, range.to) - Math.max(from, range.from)), 0);
+}
+
+/** The valid rows of some blocks, as views. */
+export function* validRows(blocks: Iterable<Frames>): Generator<Float32Array> {
+  for (const block of blocks) {
+    for (let row = 0; row < block.rows; row++) if (block.valid?.[row] !== 0) yield rowOf(block, row);
+  }
+}
+
+/** New columns on the same clock. `fill` sees only the valid rows; the others stay zero. */
+export function mapValidRows(
+  source: Frames,
+  columns: readonly string[],
+  fill: (input: Float32Array, output: Float32Array, row: number) => void,
+): Frames {
+  const mapped = createFrames(columns, source.rows, source.rate, source.first);
+  for (let row = 0; row < source.rows; row++) {
+    if (source.valid?.[row] !== 0) fill(rowOf(source, row), rowOf(mapped, row), row);
+  }
+  return source.valid ? { ...mapped, valid: source.valid } : mapped;
 }

@@ -4,6 +4,7 @@ import { GARBAGE, IGNORE } from '../core/events.js';
 import { FRAME_RATE, frameAt, frameRange, spanOf } from '../core/frames.js';
 import { byTime, duration, type Interval, overlap, type Seconds, union } from '../core/interval.js';
 import type { Random } from '../core/random.js';
+import { quantile } from '../core/typed-arrays.js';
 import { classesOf, type Recording, type Row, speakersOf } from './corpus.js';
 import { eventsOf } from './targets.js';
 import { roundTime } from './time.js';
@@ -60,8 +61,8 @@ export function drawsGarbage(train: readonly Recording[], mode: z.output<typeof 
 
 /** Drawn segments keep this far from any label, as the edges of labels are not exact. */
 const MARGIN: Seconds = 0.1;
-/** The share of a drawn segment's frames that must be audible. */
-const AUDIBLE_SHARE = 0.7;
+/** The share of a drawn segment's frames that must be speech. */
+const SPEECH_SHARE = 0.7;
 /** Decibels: speech lies within `range` of the loudest frames, `overNoise` above the quiet ones, and above `floor`. */
 const SPEECH = { range: 30, overNoise: 6, floor: -80 };
 
@@ -71,7 +72,7 @@ const SPEECH = { range: 30, overNoise: 6, floor: -80 };
  */
 export async function withDrawnGarbage(
   part: readonly Recording[],
-  levelsOf: (recording: Recording) => Promise<ArrayLike<number>>,
+  levelsOf: (recording: Recording) => Promise<Float32Array>,
   random: Random,
 ): Promise<Recording[]> {
   const lengths = random.shuffled(part.flatMap(eventsOf)).map((event) => frameAt(duration(event), FRAME_RATE));
@@ -98,24 +99,24 @@ export async function withDrawnGarbage(
 /** Places each length at random in free speech. Lengths that find no place go to the end of `unplaced`. */
 function drawSpans(
   recording: Recording,
-  levels: ArrayLike<number>,
+  levels: Float32Array,
   lengths: readonly number[],
   unplaced: number[],
   random: Random,
 ): Interval[] {
-  const audible = audibleFrames(levels);
+  const speech = speechFrames(levels);
   const taken = new Uint8Array(levels.length);
   for (const { start, end } of [...recording.labels, ...recording.masked]) {
     const { from, to } = frameRange({ start: Math.max(0, start - MARGIN), end: end + MARGIN }, FRAME_RATE);
     taken.fill(1, from, to);
   }
-  const starts = random.shuffled([...audible.keys()].filter((frame) => audible[frame] && !taken[frame]));
+  const starts = random.shuffled([...speech.keys()].filter((frame) => speech[frame] && !taken[frame]));
   const spans: Interval[] = [];
   for (const length of lengths) {
     const fits = (from: number): boolean =>
       from + length <= levels.length &&
       !taken.subarray(from, from + length).includes(1) &&
-      sum(audible.subarray(from, from + length)) >= AUDIBLE_SHARE * length;
+      sum(speech.subarray(from, from + length)) >= SPEECH_SHARE * length;
     const from = length > 0 ? starts.find(fits) : undefined;
     if (from === undefined) {
       unplaced.push(length);
@@ -127,12 +128,11 @@ function drawSpans(
   return spans;
 }
 
-function audibleFrames(levels: ArrayLike<number>): Uint8Array {
-  const sorted = Float32Array.from(levels).sort();
-  const percentile = (share: number): number => sorted[Math.floor(share * (sorted.length - 1))] ?? 0;
-  const loud = percentile(0.99);
+/** 1 for each frame of speech. Unlike `audibleFrames`, it leaves out a room's noise however loud that is. */
+function speechFrames(levels: Float32Array): Uint8Array {
+  const [quiet = 0, loud = 0] = [quantile(levels, 0.05), quantile(levels, 0.99)];
   // Where nobody pauses, the quiet frames are speech too, and must not lift the threshold over it.
-  const overNoise = Math.min(percentile(0.05) + SPEECH.overNoise, loud - SPEECH.overNoise);
+  const overNoise = Math.min(quiet + SPEECH.overNoise, loud - SPEECH.overNoise);
   const threshold = Math.max(loud - SPEECH.range, overNoise, SPEECH.floor);
   return Uint8Array.from(levels, (level) => (level > threshold ? 1 : 0));
 }

@@ -5,7 +5,6 @@ import type { Frames } from '../core/frames.js';
 import { type Bootstrap, type Draws, estimates } from './bootstrap.js';
 import { type FrameScores, meanScore, ratio, type Score } from './scores.js';
 
-const AUDIBLE_DECIBELS = 30;
 /** Resamples merge the positives' scores into at most this many levels. */
 const RESAMPLED_LEVELS = 128;
 /** The least distance between two stored points of a ROC curve. */
@@ -17,12 +16,6 @@ export interface ScoredFrames {
   /** Each row's class, or -1 where it is not scored. */
   readonly targets: Int16Array;
   readonly audible?: Uint8Array;
-}
-
-/** 1 for each frame within 30 dB of the recording's 95th-percentile level. */
-export function audibleFrames(decibels: Float32Array): Uint8Array {
-  const loud = decibels.toSorted()[Math.floor(0.95 * (decibels.length - 1))] ?? 0;
-  return new Uint8Array(decibels.map((level) => Number(level >= loud - AUDIBLE_DECIBELS)));
 }
 
 /** The distinct scores of a class's positive frames, highest first. */

@@ -1,5 +1,6 @@
 import { SAMPLE_RATE, type Stage } from '../core/frames.js';
 import type { Seconds } from '../core/interval.js';
+import { innerProduct, joinFloats } from '../core/typed-arrays.js';
 
 /** How far back the mix looks. */
 export const DOWNMIX_MEMORY: Seconds = 2;
@@ -29,12 +30,6 @@ function weigh(products: Float64Array, count: number): number[] | undefined {
   return apart > 0 ? signs.map((sign) => sign * Math.min(1, apart / together)) : undefined;
 }
 
-function dot(a: Float32Array, b: Float32Array, from: number, to: number): number {
-  let total = 0;
-  for (let i = from; i < to; i++) total += a[i]! * b[i]!;
-  return total;
-}
-
 /** Mixes channels to one. The result does not depend on how the input is cut into blocks. */
 export class Downmix implements Stage<readonly Float32Array[], Float32Array> {
   private held: readonly Float32Array[] = [];
@@ -46,11 +41,7 @@ export class Downmix implements Stage<readonly Float32Array[], Float32Array> {
     if (block.length === 1) return block[0]!;
     const channels = block.map((samples, channel) => {
       const held = this.held[channel];
-      if (!held?.length) return samples;
-      const joined = new Float32Array(held.length + samples.length);
-      joined.set(held);
-      joined.set(samples, held.length);
-      return joined;
+      return held?.length ? joinFloats([held, samples]) : samples;
     });
     const length = channels[0]!.length - (channels[0]!.length % HOP);
     this.held = channels.map((samples) => samples.slice(length));
@@ -84,7 +75,7 @@ export class Downmix implements Stage<readonly Float32Array[], Float32Array> {
     const size = (channels.length * (channels.length + 1)) / 2;
     const latest = this.history.length === HOPS ? this.history.shift()! : new Float64Array(size);
     for (let a = 0, at = 0; a < channels.length; a++)
-      for (let b = 0; b <= a; b++) latest[at++] = dot(channels[a]!, channels[b]!, from, to);
+      for (let b = 0; b <= a; b++) latest[at++] = innerProduct(channels[a]!, channels[b]!, from, to);
     this.history.push(latest);
     const total = new Float64Array(size);
     for (const products of this.history) for (let at = 0; at < size; at++) total[at]! += products[at]!;

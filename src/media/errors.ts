@@ -14,6 +14,16 @@ export class MissingStreamError extends InputError {
   }
 }
 
+/** The result of some reading, or nothing where the file lacks the stream. */
+export async function unlessMissing<Result>(work: Promise<Result>): Promise<Result | undefined> {
+  try {
+    return await work;
+  } catch (error) {
+    if (error instanceof MissingStreamError) return undefined;
+    throw error;
+  }
+}
+
 /** The file holds a stream in a codec that this ffmpeg was built without. */
 export class CodecError extends InputError {}
 

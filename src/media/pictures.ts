@@ -1,11 +1,9 @@
 import { InputError } from '../core/errors.js';
 import { frameAt, frameRange, PICTURE_RATE } from '../core/frames.js';
-import type { Picture } from '../core/picture.js';
+import type { Picture, PictureSize } from '../core/picture.js';
 import { decode, type ReadOptions } from './decode.js';
 import { MAX_PIXELS, tooManyPixels } from './errors.js';
 import { openMedia } from './source.js';
-
-export type PictureSize = Pick<Picture, 'width' | 'height'>;
 
 /** The filters that undo each EXIF orientation from 2 to 8. */
 const UPRIGHT = ['hflip', 'hflip,vflip', 'vflip', 'transpose=0', 'transpose=1', 'transpose=3', 'transpose=2'];

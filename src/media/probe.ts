@@ -1,6 +1,7 @@
 import type { Seconds } from '../core/interval.js';
+import type { PictureSize } from '../core/picture.js';
 import { runFfmpeg, STALL } from './ffmpeg.js';
-import { type PictureSize, pictureSize } from './pictures.js';
+import { pictureSize } from './pictures.js';
 import { type MediaFile, openMedia } from './source.js';
 import { readWavHeader } from './wav.js';
 

@@ -1,6 +1,7 @@
 import { InputError } from '../core/errors.js';
 import { type FrameRange, frameRange, SAMPLE_RATE, through } from '../core/frames.js';
 import type { Seconds } from '../core/interval.js';
+import { counted } from '../core/wording.js';
 import { decode, type MediaSource, nameOf, type ReadOptions } from './decode.js';
 import { DOWNMIX_MEMORY, Downmix } from './downmix.js';
 import { CodecError, cutShort, MAX_CHANNELS, MissingStreamError, tooManyChannels } from './errors.js';
@@ -103,7 +104,7 @@ export async function* readSamples(source: MediaSource, options: SampleOptions =
     options.onChannels?.(block);
     if (channel === undefined) return block;
     if (block[channel]) return [block[channel]];
-    throw new InputError(`${nameOf(source)}: has ${block.length} audio channel(s), fewer than ${channel + 1}`);
+    throw new InputError(`${nameOf(source)}: has ${counted(block.length, 'audio channel')}, fewer than ${channel + 1}`);
   };
   const mono = through(decodeChannels(source, first, options), {
     push: (block) => [downmix.push(choose(block))],

@@ -1,3 +1,6 @@
+import { SAMPLE_RATE } from '../core/frames.js';
+import { bytesOf } from '../core/typed-arrays.js';
+
 /** The layout of a WAV file of plain samples. */
 export interface WavHeader {
   /** ffmpeg's name for the samples without a header, such as `s16le`. */
@@ -43,4 +46,16 @@ function describe(fields: Buffer, offset: number, size: number): WavHeader | und
   if (!format || bytesPerSecond === 0 || fields.readUInt16LE(12) !== (channels * bits) / 8) return undefined;
   const bytes = size > 0 && size < PLACEHOLDER_SIZE ? size : Number.POSITIVE_INFINITY;
   return { format, channels, sampleRate, bytesPerSecond, offset, bytes };
+}
+
+/** The product's sound as a mono WAV file of 16-bit samples. */
+export function wavFile(samples: Float32Array): Buffer {
+  const pcm = new Int16Array(samples.length);
+  for (let i = 0; i < pcm.length; i++) pcm[i] = Math.round(32_767 * Math.max(-1, Math.min(1, samples[i]!)));
+  const header = Buffer.from('RIFF....WAVEfmt \x10\0\0\0\x01\0\x01\0........\x02\0\x10\0data....', 'latin1');
+  header.writeUInt32LE(header.length - 8 + pcm.byteLength, 4);
+  header.writeUInt32LE(SAMPLE_RATE, 24);
+  header.writeUInt32LE(2 * SAMPLE_RATE, 28);
+  header.writeUInt32LE(pcm.byteLength, 40);
+  return Buffer.concat([header, bytesOf(pcm)]);
 }

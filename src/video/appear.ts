@@ -1,12 +1,11 @@
 import * as z from 'zod';
 import { indices } from '../core/collections.js';
-import type { Frames } from '../core/frames.js';
+import { type Frames, mapValidRows, validRows } from '../core/frames.js';
 import type { Random } from '../core/random.js';
 import type { Tensors } from '../core/tensor.js';
 import { type Matrix, multiply } from '../kernels/matrix.js';
 import { type Basis, basisFrom, requireFaces } from './basis.js';
 import { type PatchOptions, patchSchema } from './patch.js';
-import { mapValidRows, validRows } from './points.js';
 import { centre, randomizedPca } from './randomized-pca.js';
 
 export const appearSchema = z

@@ -1,5 +1,13 @@
 import { argmax, indices, sum } from '../core/collections.js';
-import { type FrameRange, type Frames, frameRange, PICTURE_RATE, sliceFrames } from '../core/frames.js';
+import {
+  type FrameRange,
+  type Frames,
+  frameRange,
+  framesWithin,
+  PICTURE_RATE,
+  sliceFrames,
+  validRows,
+} from '../core/frames.js';
 import { duration, type Interval, union } from '../core/interval.js';
 import {
   agreement,
@@ -11,8 +19,7 @@ import {
   SYNC_MARGIN,
   soundContext,
 } from './lip-sync.js';
-import { validRows } from './points.js';
-import { type FaceTracks, framesWithin } from './tracks.js';
+import type { FaceTracks } from './tracks.js';
 
 /** A sound whose maker is sought, with its class if that is known. */
 export interface Sound extends Interval {
@@ -53,7 +60,7 @@ function widen({ from, to }: FrameRange, frames: number): FrameRange {
 }
 
 /** The pictures of a sound; at least one. */
-export function picturesOf(sound: Interval): FrameRange {
+export function picturesDuring(sound: Interval): FrameRange {
   const { from, to } = frameRange(sound, PICTURE_RATE);
   return { from, to: Math.max(to, from + 1) };
 }
@@ -64,7 +71,7 @@ function isMoving(moving: Frames, range: FrameRange): boolean {
 }
 
 function gather(tracks: FaceTracks, readBands: BandReader, sound: Sound): Evidence {
-  const range = picturesOf(sound);
+  const range = picturesDuring(sound);
   const window = widen(range, ANSWERS.includes(sound.label) ? ANSWER_CONTEXT : CONTEXT);
   const read = widen(window, SYNC_MARGIN + MOST_DELAY);
   const expected = expectedMovement(soundContext(readBands, read));
@@ -128,7 +135,7 @@ function isGrinning(tracks: FaceTracks, id: string, range: FrameRange): boolean 
  */
 export function credit(tracks: FaceTracks, sound: Sound, matches: readonly Match[]): string[] {
   const ids = tracks.participants.map(({ id }) => id);
-  const grinning = sound.label === 'laughter' ? ids.filter((id) => isGrinning(tracks, id, picturesOf(sound))) : [];
+  const grinning = sound.label === 'laughter' ? ids.filter((id) => isGrinning(tracks, id, picturesDuring(sound))) : [];
   if (grinning.length > 0) return grinning;
   const leaders = matches.filter(({ score }) => score > matches[0]!.score - LEAST_LEAD);
   const sure = leaders.length === 1 || leaders.every(({ score }) => score >= CERTAIN);

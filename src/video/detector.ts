@@ -3,15 +3,7 @@ import type { Picture } from '../core/picture.js';
 import { Cropper } from '../kernels/crop.js';
 import { Graph } from '../kernels/graph/graph.js';
 import { bundledFaceModel } from './face-models.js';
-import { type FaceRegion, REGION_SCALE } from './region.js';
-
-/** A part of a picture, by its top left corner. */
-export interface Rectangle {
-  readonly x: number;
-  readonly y: number;
-  readonly width: number;
-  readonly height: number;
-}
+import { type FaceRegion, REGION_SCALE, type Rectangle } from './region.js';
 
 export interface Detection {
   /** Ready for the mesh. */

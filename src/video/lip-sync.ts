@@ -1,12 +1,21 @@
 // How well a mouth moves with a sound. A small linear model predicts the mouth's movement from the spectrum, and the
 // prediction is correlated with each face's own. Loudness alone cannot tell two talking mouths apart; the spectrum also
 // says whether the lips are spread, rounded or closed.
+
 import { readFileSync } from 'node:fs';
 import { indices, sum } from '../core/collections.js';
-import { createFrames, FRAME_RATE, type FrameRange, type Frames, PICTURE_RATE, rowOf } from '../core/frames.js';
+import {
+  FRAME_RATE,
+  type FrameRange,
+  type Frames,
+  invalidFrames,
+  mapValidRows,
+  PICTURE_RATE,
+  rowOf,
+} from '../core/frames.js';
 import { once } from '../core/once.js';
 import { packagePath } from '../core/package.js';
-import { LANDMARKS, mapValidRows, offsetOf } from './points.js';
+import { LANDMARKS, offsetOf } from './points.js';
 import { frontalPoint, headPose } from './pose.js';
 
 const BANDS = indices(10).map((band) => `band_${band}`);
@@ -68,7 +77,7 @@ export function movement(frames: Frames): Frames {
 function spectrum(readBands: (range: FrameRange) => Frames, { from, to }: FrameRange): Frames {
   const hold = FRAME_RATE / PICTURE_RATE;
   const bands = readBands({ from: from * hold, to: to * hold });
-  const pooled = { ...createFrames(BANDS, to - from, PICTURE_RATE, from), valid: new Uint8Array(to - from) };
+  const pooled = invalidFrames(BANDS, { from, to }, PICTURE_RATE);
   for (let row = 0; row < bands.rows; row++) {
     const picture = Math.floor((bands.first + row) / hold) - from;
     rowOf(bands, row).forEach((energy, band) => {

@@ -1,10 +1,10 @@
 import { groupBy, sum } from '../core/collections.js';
-import { type FrameRange, PICTURE_RATE } from '../core/frames.js';
+import { type FrameRange, framesWithin, PICTURE_RATE } from '../core/frames.js';
 import { FRAMES_TO_JUDGE } from './liveliness.js';
 import { type Look, SAME_LOOK } from './look.js';
 import { type FaceRegion, regionShift } from './region.js';
 import { blend, nearestLook, type Run, withLook } from './runs.js';
-import { framesWithin, type Participant } from './tracks.js';
+import type { Participant } from './tracks.js';
 
 /** The runs that have been found to show one person. */
 interface Person {

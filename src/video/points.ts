@@ -1,4 +1,4 @@
-import { createFrames, type Frames, rowOf } from '../core/frames.js';
+import { type Frames, mapValidRows } from '../core/frames.js';
 
 /** The paper's 20 points as face-mesh indices. "Left" is the left of the picture. */
 export const LANDMARKS = {
@@ -64,26 +64,6 @@ export function keepPoints(mesh: Float32Array): Float32Array {
     for (let axis = 0; axis < 3; axis++) kept[3 * i + axis] = mesh[3 * KEPT_POINTS[i]! + axis]!;
   }
   return kept;
-}
-
-/** The rows of some blocks that hold a face, as views. */
-export function* validRows(blocks: Iterable<Frames>): Generator<Float32Array> {
-  for (const block of blocks) {
-    for (let row = 0; row < block.rows; row++) if (block.valid?.[row] !== 0) yield rowOf(block, row);
-  }
-}
-
-/** New columns on the same clock. `fill` sees only the rows that hold a face; the others stay zero. */
-export function mapValidRows(
-  source: Frames,
-  columns: readonly string[],
-  fill: (input: Float32Array, output: Float32Array, row: number) => void,
-): Frames {
-  const mapped = createFrames(columns, source.rows, source.rate, source.first);
-  for (let row = 0; row < source.rows; row++) {
-    if (source.valid?.[row] !== 0) fill(rowOf(source, row), rowOf(mapped, row), row);
-  }
-  return source.valid ? { ...mapped, valid: source.valid } : mapped;
 }
 
 /** The paper's 20 points, in pixels. */

@@ -1,5 +1,5 @@
-import type { Frames } from '../core/frames.js';
-import { mapValidRows, offsetOf } from './points.js';
+import { type Frames, mapValidRows } from '../core/frames.js';
+import { offsetOf } from './points.js';
 import { RIGID_POINTS } from './reference-face.js';
 import {
   byRow,

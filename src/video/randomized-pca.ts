@@ -1,5 +1,6 @@
 import { indices } from '../core/collections.js';
 import type { Random } from '../core/random.js';
+import { innerProduct } from '../core/typed-arrays.js';
 import { type Matrix, multiply } from '../kernels/matrix.js';
 import { type Basis, createBasis, principalAxes } from './basis.js';
 
@@ -11,24 +12,18 @@ function row(matrix: Matrix, index: number): Float32Array {
   return matrix.data.subarray(index * matrix.columns, (index + 1) * matrix.columns);
 }
 
-function inner(a: Float32Array, b: Float32Array): number {
-  let total = 0;
-  for (let i = 0; i < a.length; i++) total += a[i]! * b[i]!;
-  return total;
-}
-
 /** Makes the rows orthonormal, in place. A row that the earlier ones span becomes zero. */
 function orthonormalise(matrix: Matrix): Matrix {
   for (let index = 0; index < matrix.rows; index++) {
     const vector = row(matrix, index);
-    const before = Math.sqrt(inner(vector, vector));
+    const before = Math.sqrt(innerProduct(vector, vector));
     // In single precision one sweep of Gram-Schmidt leaves small rows far from orthogonal.
     for (let sweep = 0; sweep < 2 * index; sweep++) {
       const earlier = row(matrix, sweep % index);
-      const shared = inner(vector, earlier);
+      const shared = innerProduct(vector, earlier);
       for (let i = 0; i < vector.length; i++) vector[i]! -= shared * earlier[i]!;
     }
-    const after = Math.sqrt(inner(vector, vector));
+    const after = Math.sqrt(innerProduct(vector, vector));
     const scale = after > 1e-6 * before ? 1 / after : 0;
     for (let i = 0; i < vector.length; i++) vector[i]! *= scale;
   }
@@ -53,11 +48,11 @@ function moments(blocks: Iterable<Matrix>, width: number): { rows: number; mean:
       const vector = row(block, index);
       for (let i = 0; i < width; i++) sums[i]! += vector[i]!;
     }
-    squares += inner(block.data, block.data);
+    squares += innerProduct(block.data, block.data);
     rows += block.rows;
   }
   const mean = Float32Array.from(sums, (total) => total / rows);
-  return { rows, mean, variance: (squares - rows * inner(mean, mean)) / (rows - 1) };
+  return { rows, mean, variance: (squares - rows * innerProduct(mean, mean)) / (rows - 1) };
 }
 
 /**

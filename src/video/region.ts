@@ -44,3 +44,11 @@ export function regionAround(points: Float32Array): FaceRegion {
 export function regionShift(a: FaceRegion, b: FaceRegion): number {
   return Math.max(Math.hypot(a.x - b.x, a.y - b.y), Math.abs(a.size - b.size)) / Math.min(a.size, b.size);
 }
+
+/** A part of a picture, by its top left corner. */
+export interface Rectangle {
+  readonly x: number;
+  readonly y: number;
+  readonly width: number;
+  readonly height: number;
+}

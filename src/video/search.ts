@@ -1,15 +1,7 @@
 import { indices } from '../core/collections.js';
 import { PICTURE_RATE } from '../core/frames.js';
 import type { Picture } from '../core/picture.js';
-import type { FaceRegion } from './region.js';
-
-/** A rectangle of the picture, from its top left corner. */
-export interface Window {
-  readonly x: number;
-  readonly y: number;
-  readonly width: number;
-  readonly height: number;
-}
+import type { FaceRegion, Rectangle } from './region.js';
 
 /** Windows are no smaller than this, since a face that only a smaller one would find has too few pixels to measure. */
 const SMALLEST_WINDOW = 320;
@@ -28,7 +20,7 @@ const RECENT = 8;
 const SETTLED_INTERVAL = 3 * PICTURE_RATE;
 
 /** The whole picture, then overlapping tiles in which the small faces of a gallery are large enough to detect. */
-function searchWindows(width: number, height: number): Window[] {
+function searchWindows(width: number, height: number): Rectangle[] {
   const whole = { x: 0, y: 0, width, height };
   const longer = Math.max(width, height);
   if (longer < 1.5 * SMALLEST_WINDOW) return [whole];
@@ -42,7 +34,7 @@ function searchWindows(width: number, height: number): Window[] {
 }
 
 interface Watch {
-  readonly window: Window;
+  readonly window: Rectangle;
   /** Changed spots in each of the last frames. */
   readonly recent: number[];
   /** Changed spots in all frames since the window was last searched. */
@@ -81,7 +73,7 @@ export class FaceSearch {
   }
 
   /** The windows to search in this picture, given the faces that are tracked in it. Call it for every picture. */
-  plan(picture: Picture, tracked: readonly FaceRegion[]): Window[] {
+  plan(picture: Picture, tracked: readonly FaceRegion[]): Rectangle[] {
     this.findChanges(picture, tracked);
     const first = this.lastTurn === undefined;
     this.lastTurn ??= picture.frame;
@@ -96,7 +88,7 @@ export class FaceSearch {
   }
 
   /** Whether anything but a tracked face changed in a window of the picture last planned. */
-  changedWithin(window: Window): boolean {
+  changedWithin(window: Rectangle): boolean {
     let changed = false;
     this.eachRow(window, (from, to) => {
       changed ||= this.changed.subarray(from, to).includes(1);
@@ -148,7 +140,7 @@ export class FaceSearch {
   }
 
   /** Visits the spots inside a window, as one range of spot numbers a row. */
-  private eachRow({ x, y, width, height }: Window, visit: (from: number, to: number) => void): void {
+  private eachRow({ x, y, width, height }: Rectangle, visit: (from: number, to: number) => void): void {
     const spotAt = (pixel: number, limit: number): number =>
       Math.max(0, Math.min(limit, Math.round(pixel / this.step)));
     const { columns, rows } = this;
@@ -158,7 +150,7 @@ export class FaceSearch {
 }
 
 /** The upright square around a region, `factor` times its size. */
-export function windowAround({ x, y, size }: FaceRegion, factor: number): Window {
+export function windowAround({ x, y, size }: FaceRegion, factor: number): Rectangle {
   const side = size * factor;
   return { x: x - side / 2, y: y - side / 2, width: side, height: side };
 }

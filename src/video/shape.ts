@@ -1,9 +1,9 @@
 import * as z from 'zod';
 import { distinct, indices, sum } from '../core/collections.js';
-import type { Frames } from '../core/frames.js';
+import { type Frames, mapValidRows, validRows } from '../core/frames.js';
 import type { Tensors } from '../core/tensor.js';
 import { type Basis, basisFrom, createBasis, principalAxes, requireFaces } from './basis.js';
-import { CONTOURS, LANDMARKS, mapValidRows, offsetOf, validRows } from './points.js';
+import { CONTOURS, LANDMARKS, offsetOf } from './points.js';
 import { frontalPoint, headPose } from './pose.js';
 import { vectorAt } from './vector.js';
 

@@ -5,8 +5,8 @@ import { type Look, lookDistance, lookOf, SAME_LOOK } from './look.js';
 import type { FaceMesh } from './mesh.js';
 import { keepPoints } from './points.js';
 import { headPose, type Pose } from './pose.js';
-import { type FaceRegion, regionAround, regionShift } from './region.js';
-import { FaceSearch, type Window, windowAround } from './search.js';
+import { type FaceRegion, type Rectangle, regionAround, regionShift } from './region.js';
+import { FaceSearch, windowAround } from './search.js';
 
 export interface FaceNetworks {
   readonly detector: Pick<FaceDetector, 'detect'>;
@@ -118,7 +118,7 @@ export class FaceTracker {
     return next && lookDistance(face.look, next.look) < SAME_LOOK ? next : undefined;
   }
 
-  private detect(picture: Picture, window: Window): void {
+  private detect(picture: Picture, window: Rectangle): void {
     for (const { region } of this.networks.detector.detect(picture, window)) {
       if (this.isFollowed(region)) continue;
       const face = this.measure(picture, region, this.runs, 2);

@@ -31,11 +31,6 @@ export interface FaceTracks {
   patches(id: string, patch: PatchOptions, range: FrameRange): Frames;
 }
 
-/** How many frames of a range lie in some ranges that do not overlap. */
-export function framesWithin(ranges: readonly FrameRange[], { from, to }: FrameRange): number {
-  return ranges.reduce((total, range) => total + Math.max(0, Math.min(to, range.to) - Math.max(from, range.from)), 0);
-}
-
 function visibleRanges(participants: readonly Participant[]): FrameRange[] {
   return participants.flatMap(({ visible }) => visible).sort((a, b) => a.from - b.from);
 }

@@ -59,7 +59,7 @@ it("draws garbage from speech alone, at the events' lengths", async () => {
     [102 + 10 * index, 102.25 + 10 * index, 'filler'],
   ]);
   const part = recordings([[0, 100, 'ignore'], ...events]);
-  const levels = indices(20_000).map((frame) =>
+  const levels = Float32Array.from(indices(20_000), (frame) =>
     frame % 1000 < 100 || (frame % 1000 >= 300 && frame % 1000 < 600) ? -20 : -60,
   );
   const [extended] = await withDrawnGarbage(part, async () => levels, new Random(1));

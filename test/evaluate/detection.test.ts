@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { audibleFrames } from '../../src/audio/levels.js';
 import { decodeEvents } from '../../src/classify/decoding/decoder.js';
 import { indices } from '../../src/core/collections.js';
 import { createFrames } from '../../src/core/frames.js';
@@ -8,7 +9,7 @@ import { Random } from '../../src/core/random.js';
 import { scoreAgreement } from '../../src/evaluate/agreement.js';
 import { scoreDetection } from '../../src/evaluate/detection.js';
 import { classReference, matchEvents } from '../../src/evaluate/events.js';
-import { audibleFrames, frameUaauc } from '../../src/evaluate/frames.js';
+import { frameUaauc } from '../../src/evaluate/frames.js';
 import { decodingSchema, tuneDecoder } from '../../src/evaluate/tuning.js';
 
 const span = (start, end, label = 'laughter') => ({ start, end, label });

@@ -1,6 +1,6 @@
 import { indices } from '../../core/collections.js';
 import { UsageError } from '../../core/errors.js';
-import { through } from '../../core/frames.js';
+import { type Samples, through } from '../../core/frames.js';
 import type { Random } from '../../core/random.js';
 import { amplitudeRatio } from '../decibels.js';
 import { amplify, clip, losePackets } from './amplitude.js';
@@ -85,7 +85,7 @@ function createEffect(step: Exclude<DrawnStep, { kind: 'opus' }>, level: number,
 
 /** Passes a recording through the steps of a degradation. Only `speed` moves the sound in time or changes its length. */
 export async function* degrade(
-  samples: AsyncIterable<Float32Array> | Iterable<Float32Array>,
+  samples: Samples,
   degradation: Degradation,
   options: DegradeOptions,
 ): AsyncGenerator<Float32Array> {

@@ -1,5 +1,14 @@
 import { indices } from '../../core/collections.js';
-import { createFrames, type FrameRange, type Frames, joinFrames, type Stage, sliceFrames } from '../../core/frames.js';
+import {
+  createFrames,
+  FRAME_RATE,
+  type FrameRange,
+  type Frames,
+  joinFrames,
+  type Stage,
+  sliceFrames,
+} from '../../core/frames.js';
+import { joinFloats } from '../../core/typed-arrays.js';
 import { type InputSequence, readSequence, runPiece } from './execute.js';
 import type { Layer } from './layers.js';
 import { flatten } from './parameters.js';
@@ -59,15 +68,9 @@ abstract class Runner implements Stage<Frames, Frames> {
   private give(end: boolean): Frames {
     const first = (this.clock?.first ?? 0) + this.scored;
     const before = this.scored;
-    const parts = this.score(end);
+    const data = joinFloats(this.score(end));
     const columns = indices(outputCount(this.plan)).map((index) => `logit_${index}`);
-    const frames = createFrames(columns, this.scored - before, this.clock?.rate, first);
-    let offset = 0;
-    for (const part of parts) {
-      frames.data.set(part, offset);
-      offset += part.length;
-    }
-    return frames;
+    return { rate: this.clock?.rate ?? FRAME_RATE, first, rows: this.scored - before, columns, data };
   }
 }
 

@@ -1,5 +1,7 @@
 // ONNX's messages. The field numbers are those of onnx.proto.
+
 import type { Tensor } from '../../core/tensor.js';
+import { bytesOf } from '../../core/typed-arrays.js';
 import { message } from './protobuf.js';
 
 /** Operator set 13 and its file version, which runtimes have read since 2020. */
@@ -70,8 +72,7 @@ export class Graph {
   }
 
   private constant(name: string, shape: readonly number[], type: number, data: ArrayBufferView): string {
-    const bytes = new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
-    this.constants.push(message([1, shape], [2, type], [8, name], [9, bytes]));
+    this.constants.push(message([1, shape], [2, type], [8, name], [9, bytesOf(data)]));
     return name;
   }
 }

@@ -1,3 +1,4 @@
+import { innerProduct } from '../../core/typed-arrays.js';
 import { type Matrix, multiply } from '../../kernels/matrix.js';
 
 /** The kernel: the inner product, or exp(-gamma · squared distance). */
@@ -20,13 +21,7 @@ export function pickRows(matrix: Matrix, rows: readonly number[]): Matrix {
 }
 
 function squaredLengths({ rows, columns, data }: Matrix): Float64Array {
-  const lengths = new Float64Array(rows);
-  for (let row = 0; row < rows; row++) {
-    let total = 0;
-    for (let i = row * columns; i < (row + 1) * columns; i++) total += data[i]! * data[i]!;
-    lengths[row] = total;
-  }
-  return lengths;
+  return new Float64Array(rows).map((_, row) => innerProduct(data, data, row * columns, (row + 1) * columns));
 }
 
 /** The kernel of each row of `a` with each row of `b`. */

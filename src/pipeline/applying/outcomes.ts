@@ -1,4 +1,5 @@
 // What a model makes of labelled items, in the form that the scores are computed from.
+import { audibleFrames } from '../../audio/levels.js';
 import { decodeEvents } from '../../classify/decoding/decoder.js';
 import { argmax, collect, distinct } from '../../core/collections.js';
 import { IGNORE } from '../../core/events.js';
@@ -6,7 +7,6 @@ import { createFrames, type Frames, joinFrames } from '../../core/frames.js';
 import { speakersOf } from '../../corpus/corpus.js';
 import { eventsOf, frameTargets, unscoredSpans } from '../../corpus/targets.js';
 import type { ScoredRecording } from '../../evaluate/detection.js';
-import { audibleFrames } from '../../evaluate/frames.js';
 import type { ScoredSegment } from '../../evaluate/segments.js';
 import type { Cache } from '../cache/cache.js';
 import { levelsOf } from '../features/prepare.js';

@@ -1,4 +1,6 @@
 // Any model's posteriors for every 10 ms of a recording, as a stream of blocks.
+
+import { audibleFrames } from '../../audio/levels.js';
 import { posteriors } from '../../classify/network/predict.js';
 import { createRunner } from '../../classify/network/runner.js';
 import type { Network } from '../../classify/network/spec.js';
@@ -10,17 +12,17 @@ import {
   type FrameRange,
   type Frames,
   rowOf,
+  type Samples,
   splitRange,
   through,
 } from '../../core/frames.js';
-import { audibleFrames } from '../../evaluate/frames.js';
 import type { Cache } from '../cache/cache.js';
 import type { Turn } from '../features/casting.js';
 import { createFusion } from '../features/fuse.js';
 import { levelsOf, type Prepared } from '../features/prepare.js';
 import { type ReadStreams, StreamReader, turnsWithin } from '../features/reader.js';
 import { isVoiceStream } from '../features/streams.js';
-import { type Samples, voiceFrames } from '../features/voice.js';
+import { voiceFrames } from '../features/voice.js';
 import type { Model } from '../model/model.js';
 import { streamsOf } from '../recipes/resolve.js';
 import { readExcerpt, scoreExcerpts } from './segments.js';

@@ -6,6 +6,7 @@ import { InputError, messageOf, UsageError } from '../../core/errors.js';
 import { mapInOrder } from '../../core/in-order.js';
 import type { Seconds } from '../../core/interval.js';
 import type { Pool, Task } from '../../core/tasks.js';
+import { counted } from '../../core/wording.js';
 import type { CacheSettings } from '../cache/cache.js';
 import { fileState } from '../cache/fingerprint.js';
 import type { Workspace } from '../workspace.js';
@@ -184,7 +185,7 @@ export async function* runBatch<Settings, Output>(
   const folder = out === undefined ? undefined : new (await import('./output-folder.js')).OutputFolder(out);
   const inputs = withoutResults(all, folder);
   if (inputs.length < all.length)
-    onMessage?.(`Skipped ${all.length - inputs.length} file(s) that an earlier run wrote to ${out}`);
+    onMessage?.(`Skipped ${counted(all.length - inputs.length, 'file')} that an earlier run wrote to ${out}`);
   const names = outputNames(inputs, (name, input) => folder?.isTaken(name, input) ?? false);
   const share = new Set(shareOf(names.toSorted(), shard));
   const items = inputs.map((input, index) => ({ input, name: names[index]! })).filter(({ name }) => share.has(name));

@@ -4,6 +4,7 @@ import { join, resolve } from 'node:path';
 import { fileError, InputError, messageOf, UsageError } from '../../core/errors.js';
 import { ownerTag } from '../../core/owner-tag.js';
 import { packageVersion } from '../../core/package.js';
+import { bytesOf } from '../../core/typed-arrays.js';
 import { type Entry, entryEnding, openEntry } from './entry.js';
 import { digest, fileState, hashFile } from './fingerprint.js';
 import { entryName, Store } from './store.js';
@@ -132,8 +133,9 @@ export class Cache {
       descriptor = undefined;
       rmSync(temporary, { force: true });
     };
-    const append = ({ buffer, byteOffset, byteLength }: ArrayBufferView): void => {
-      const bytes = new Uint8Array(buffer, byteOffset, byteLength);
+    const append = (view: ArrayBufferView): void => {
+      const bytes = bytesOf(view);
+      const { byteLength } = bytes;
       for (let done = 0; done < byteLength; )
         done += this.writing(() => writeSync(descriptor!, bytes, done, Math.min(byteLength - done, 2 ** 30)), discard);
       size += byteLength;

@@ -3,6 +3,7 @@ import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { InputError } from '../../core/errors.js';
+import { bytesOf } from '../../core/typed-arrays.js';
 
 /** A second write within one tick of the file system's clock, which is 2 s at the coarsest, leaves the times alone. */
 const SETTLE_MS = 2500;
@@ -43,9 +44,7 @@ export async function hashFile(file: string): Promise<string> {
 }
 
 function hashBytes(view: ArrayBufferView): string {
-  return createHash('sha256')
-    .update(new Uint8Array(view.buffer, view.byteOffset, view.byteLength))
-    .digest('hex');
+  return createHash('sha256').update(bytesOf(view)).digest('hex');
 }
 
 /** Gives JSON what it would otherwise lose or blur, and puts keys in order. */

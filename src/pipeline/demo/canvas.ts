@@ -1,7 +1,4 @@
-import type { Picture } from '../../core/picture.js';
-
-/** Red, green and blue from 0 to 255. */
-export type Colour = readonly [number, number, number];
+import { type Colour, type Picture, toYuv } from '../../core/picture.js';
 
 /** An ellipse with a soft edge: the only brush. Lengths are in the canvas's current units. */
 export interface Dab {
@@ -26,16 +23,6 @@ export interface Placement {
   readonly y: number;
   readonly scale: number;
   readonly angle: number;
-}
-
-/** Limited-range BT.601. */
-function toYuv([red, green, blue]: Colour): [number, number, number] {
-  const luma = 0.299 * red + 0.587 * green + 0.114 * blue;
-  return [
-    16 + (219 / 255) * luma,
-    128 + ((224 / 255) * (blue - luma)) / 1.772,
-    128 + ((224 / 255) * (red - luma)) / 1.402,
-  ];
 }
 
 /** Paints straight onto the planes of a picture, which is several times quicker than rendering SVG. */

@@ -1,5 +1,6 @@
+import type { Colour } from '../../core/picture.js';
 import type { Random } from '../../core/random.js';
-import type { Canvas, Colour, Dab } from './canvas.js';
+import type { Canvas, Dab } from './canvas.js';
 
 // A face is drawn in units of half its width, from the middle of its nose, with y pointing down.
 

@@ -1,11 +1,13 @@
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { PICTURE_RATE, SAMPLE_RATE } from '../../core/frames.js';
+import { PICTURE_RATE } from '../../core/frames.js';
+import type { Colour } from '../../core/picture.js';
 import type { Random } from '../../core/random.js';
 import { runFfmpeg } from '../../media/ffmpeg.js';
+import { RAW_SOUND, rawPictures } from '../../media/raw.js';
 import { act } from './acting.js';
-import { Canvas, type Colour } from './canvas.js';
+import { Canvas } from './canvas.js';
 import { drawFace, randomLooks } from './face.js';
 import type { Script } from './script.js';
 import { randomVoice, speak } from './voice.js';
@@ -21,8 +23,8 @@ export async function recordScript(file: string, script: Script, random: Random,
     const sound = join(scratch, 'sound.raw');
     await writeFile(sound, speak(script, randomVoice(random.fork('voice')), random.fork('noise')));
     const args = [
-      ['-f', 'rawvideo', '-pix_fmt', 'yuv420p', '-s', `${WIDTH}x${HEIGHT}`, '-r', `${PICTURE_RATE}`, '-i', 'pipe:0'],
-      ['-f', 'f32le', '-ar', `${SAMPLE_RATE}`, '-i', `file:${sound}`],
+      [...rawPictures({ width: WIDTH, height: HEIGHT }), '-i', 'pipe:0'],
+      [...RAW_SOUND, '-i', `file:${sound}`],
       ['-threads', '1', '-b:v', '90k', '-b:a', '48k', '-metadata', 'title=Synthetic speaker', '-y', `file:${file}`],
     ];
     await runFfmpeg(args.flat(), { name: file, input: film(script, random), signal });

@@ -1,4 +1,4 @@
-import { SAMPLE_RATE } from '../../core/frames.js';
+import { frameAt, SAMPLE_RATE } from '../../core/frames.js';
 import type { Random } from '../../core/random.js';
 import { envelope, type Script, type Syllable, vowelOf } from './script.js';
 
@@ -40,7 +40,7 @@ function resonator(frequency: number, bandwidth: number): (sample: number) => nu
 
 /** The sound of a script at `SAMPLE_RATE`, by formant synthesis: a buzz and breath through three resonances. */
 export function speak(script: Script, voice: Voice, random: Random): Float32Array {
-  const samples = new Float32Array(Math.round(script.duration * SAMPLE_RATE)).map(() => voice.noise * random.normal());
+  const samples = new Float32Array(frameAt(script.duration, SAMPLE_RATE)).map(() => voice.noise * random.normal());
   for (const syllable of script.utterances.flatMap(({ syllables }) => syllables)) {
     addSyllable(samples, syllable, voice, random);
   }
@@ -58,7 +58,7 @@ function addSyllable(samples: Float32Array, syllable: Syllable, voice: Voice, ra
   const consonant = { start, end: vowel.start };
   const last = Math.min(samples.length, (end + FADE) * SAMPLE_RATE);
   let phase = 0;
-  for (let index = Math.round((start - FADE) * SAMPLE_RATE); index < last; index++) {
+  for (let index = frameAt(start - FADE, SAMPLE_RATE); index < last; index++) {
     const time = index / SAMPLE_RATE;
     const noise = random.uniform(-1, 1);
     const octaves = pitch + (glide * (time - start)) / (end - start);

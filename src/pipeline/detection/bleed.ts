@@ -1,10 +1,12 @@
 // Tells people's own microphones from copies of one sound, and a person's sounds from those that bleed in. It all rests
 // on levels in decibels, 100 a second: someone is louder in their own microphone than in anyone else's.
+
 import { decibelsOf, powerRatio } from '../../audio/decibels.js';
 import { SILENCE_DB } from '../../audio/levels.js';
 import { indices } from '../../core/collections.js';
 import { FRAME_RATE, frameRange } from '../../core/frames.js';
 import type { Interval } from '../../core/interval.js';
+import { quantile } from '../../core/typed-arrays.js';
 
 /** Levels are compared over this many frames, which evens out the delays and echoes of a room. */
 const WINDOW = 20;
@@ -28,10 +30,6 @@ function windowLevels(levels: Float32Array): Float32Array {
     for (let frame = window * WINDOW; frame < (window + 1) * WINDOW; frame++) power += powerRatio(levels[frame]!);
     return decibelsOf(power / WINDOW);
   });
-}
-
-function quantile(values: Float32Array, share: number): number | undefined {
-  return values.toSorted()[Math.floor(share * (values.length - 1))];
 }
 
 /** By how much `a` is louder than `b`, in each window in which either is active. */

@@ -1,9 +1,9 @@
 // Puts names to the people of a call, and faces to the voices that have their own sound.
 
+import { audibleFrames } from '../../audio/levels.js';
 import { distinct, groupBy, sum } from '../../core/collections.js';
 import { FRAME_RATE, spanOf, splitRange } from '../../core/frames.js';
 import type { Interval } from '../../core/interval.js';
-import { audibleFrames } from '../../evaluate/frames.js';
 import { type FaceTracks, firstEncounter, nameParticipants, type Participant } from '../../video/tracks.js';
 import type { Cache } from '../cache/cache.js';
 import { attribute } from '../faces/speakers.js';

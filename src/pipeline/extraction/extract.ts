@@ -1,13 +1,14 @@
 // A recording's features as a table.
+
 import { descriptorColumns } from '../../audio/descriptors.js';
 import { InputError } from '../../core/errors.js';
-import { type FrameRange, type Frames, rowOf, splitRange } from '../../core/frames.js';
+import { type FrameRange, type Frames, framesWithin, rowOf, splitRange } from '../../core/frames.js';
 import { Random } from '../../core/random.js';
 import type { Pool } from '../../core/tasks.js';
 import { picturesOf } from '../../fusion/align.js';
 import { concatenate } from '../../fusion/concatenate.js';
 import { readSamples } from '../../media/samples.js';
-import { type FaceTracks, framesWithin } from '../../video/tracks.js';
+import type { FaceTracks } from '../../video/tracks.js';
 import type { Cache } from '../cache/cache.js';
 import { openTracks } from '../faces/open.js';
 import { type Bases, faceColumns, fitBases, measureFace, PICTURE_BLOCK } from '../features/face-streams.js';

@@ -1,5 +1,5 @@
 import { InputError } from '../../core/errors.js';
-import { createFrames, type FrameRange, type Frames, PICTURE_RATE, rowOf } from '../../core/frames.js';
+import { type FrameRange, type Frames, invalidFrames, PICTURE_RATE, rowOf } from '../../core/frames.js';
 import { patchColumns } from '../../video/patch.js';
 import { POINT_COLUMNS } from '../../video/points.js';
 import type { FaceTracks } from '../../video/tracks.js';
@@ -26,8 +26,7 @@ export function openTracks(cache: Cache, tracked: TrackedRecording): FaceTracks 
     return entry;
   };
   const read = (id: string, range: FrameRange, format: RowFormat): Frames => {
-    const rows = Math.max(0, range.to - range.from);
-    const frames = { ...createFrames(format.columns, rows, PICTURE_RATE, range.from), valid: new Uint8Array(rows) };
+    const frames = invalidFrames(format.columns, range, PICTURE_RATE);
     for (const run of tracked.participants.find((participant) => participant.id === id)!.runs) {
       if (run.to <= range.from || run.from >= range.to) continue;
       const entry = entryOf(format.keyOf(tracked.keys[Math.floor(run.from / SECTION_FRAMES)]!));

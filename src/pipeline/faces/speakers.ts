@@ -1,27 +1,34 @@
 import { createDescriptors } from '../../audio/descriptors.js';
-import { type Frames, through } from '../../core/frames.js';
+import { type Frames, framesWithin, through } from '../../core/frames.js';
 import type { Interval } from '../../core/interval.js';
-import { MissingStreamError } from '../../media/errors.js';
+import { unlessMissing } from '../../media/errors.js';
 import { readSamples } from '../../media/samples.js';
-import { type BandReader, credit, type Match, matchFaces, picturesOf, type Sound } from '../../video/attribution.js';
+import {
+  type BandReader,
+  credit,
+  type Match,
+  matchFaces,
+  picturesDuring,
+  type Sound,
+} from '../../video/attribution.js';
 import { bandEnergies } from '../../video/lip-sync.js';
-import { type FaceTracks, firstEncounter, framesWithin } from '../../video/tracks.js';
+import { type FaceTracks, firstEncounter } from '../../video/tracks.js';
 import type { Cache } from '../cache/cache.js';
 import { cachedFrames } from '../cache/frames.js';
 
 export interface SpeakerOptions {
   readonly cache: Cache;
-  /** The part of the file's sound to listen to. Default: all of it, mixed. */
+  /** The channel to listen to. Default: all, mixed. */
   readonly channel?: number | undefined;
-  readonly track?: number | undefined;
+
   readonly signal?: AbortSignal | undefined;
 }
 
 /** The broad spectrum of a file's sound, computed once and cached. */
-export async function openBands(file: string, { cache, channel, track, signal }: SpeakerOptions): Promise<BandReader> {
-  const key = cache.key('band energies', 1, await cache.fingerprint(file), { channel, track });
+export async function openBands(file: string, { cache, channel, signal }: SpeakerOptions): Promise<BandReader> {
+  const key = cache.key('band energies', 1, await cache.fingerprint(file), { channel });
   const stored = await cachedFrames(cache, key, async function* (): AsyncGenerator<Frames> {
-    for await (const mel of through(readSamples(file, { channel, track, signal }), createDescriptors('mel')))
+    for await (const mel of through(readSamples(file, { channel, signal }), createDescriptors('mel')))
       yield bandEnergies(mel);
   });
   return stored.read;
@@ -33,13 +40,9 @@ async function match(
   sounds: readonly Sound[],
   options: SpeakerOptions,
 ): Promise<Match[][]> {
-  if (sounds.length === 0 || tracks.participants.length === 0) return sounds.map(() => []);
-  try {
-    return matchFaces(tracks, await openBands(file, options), sounds);
-  } catch (error) {
-    if (error instanceof MissingStreamError) return sounds.map(() => []);
-    throw error;
-  }
+  const wanted = sounds.length > 0 && tracks.participants.length > 0;
+  const bands = wanted && (await unlessMissing(openBands(file, options)));
+  return bands ? matchFaces(tracks, bands, sounds) : sounds.map(() => []);
 }
 
 /** Who made each sound heard in `file`: one participant, several for shared laughter, and nobody when unsure. */
@@ -70,7 +73,7 @@ export async function speakingFaces(
 }
 
 function longestSeen({ participants }: FaceTracks, segment: Interval): string | undefined {
-  const seen = participants.map(({ visible }) => framesWithin(visible, picturesOf(segment)));
+  const seen = participants.map(({ visible }) => framesWithin(visible, picturesDuring(segment)));
   const most = Math.max(1, ...seen);
   return participants[seen.indexOf(most)]?.id;
 }

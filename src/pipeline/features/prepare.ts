@@ -1,8 +1,9 @@
 // Decodes a recording into the cache. Nothing here depends on a model, so all models of a run share the result.
+
 import type { DescriptorSet } from '../../audio/descriptors.js';
 import { FRAME_RATE, PICTURE_RATE } from '../../core/frames.js';
 import type { Pool, Task } from '../../core/tasks.js';
-import { MissingStreamError } from '../../media/errors.js';
+import { unlessMissing } from '../../media/errors.js';
 import type { PatchOptions } from '../../video/patch.js';
 import { Cache, type CacheSettings } from '../cache/cache.js';
 import { cachedFrames, openFrames } from '../cache/frames.js';
@@ -55,15 +56,6 @@ export interface PrepareRequest {
   readonly needs: Needs;
   readonly variants: readonly Variant[];
   readonly cache: CacheSettings;
-}
-
-async function unlessMissing<Result>(work: Promise<Result>): Promise<Result | undefined> {
-  try {
-    return await work;
-  } catch (error) {
-    if (error instanceof MissingStreamError) return undefined;
-    throw error;
-  }
 }
 
 type Context = Pick<Workspace, 'cache' | 'signal'> & { readonly pool?: Pool };

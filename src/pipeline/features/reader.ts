@@ -1,6 +1,16 @@
 // Prepared recordings as streams on the audio clock: the feature path of training, evaluation and detection.
+
 import { descriptorColumns } from '../../audio/descriptors.js';
-import { createFrames, type FrameRange, type Frames, joinFrames, PICTURE_RATE, splitRange } from '../../core/frames.js';
+import {
+  createFrames,
+  FRAME_RATE,
+  type FrameRange,
+  type Frames,
+  invalidFrames,
+  joinFrames,
+  PICTURE_RATE,
+  splitRange,
+} from '../../core/frames.js';
 import { alignToAudio, cover, picturesOf } from '../../fusion/align.js';
 import { withMotion } from '../../fusion/motion.js';
 import { fitMoments, type Moments, normalise } from '../../fusion/normalise.js';
@@ -42,10 +52,6 @@ export function streamColumns(stream: Stream, recipe: Recipe): readonly string[]
   return (moves(stream, recipe) ? withMotion(still) : still).columns;
 }
 
-function absent(columns: readonly string[], { from, to }: FrameRange): Frames {
-  return { ...createFrames(columns, to - from, undefined, from), valid: new Uint8Array(to - from) };
-}
-
 /** What subtracts a track's own mean. */
 function centring(stored: StoredFrames): Moments {
   function* blocks(): Generator<Frames> {
@@ -81,12 +87,12 @@ export class StreamReader {
         const faces = await this.openFaces(stream, prepared);
         readers.push((turn) => {
           const read = turn.face === undefined ? undefined : faces.get(turn.face);
-          if (!read) return absent(columns, turn);
+          if (!read) return invalidFrames(columns, turn, FRAME_RATE);
           return alignToAudio(read(picturesOf(turn, PICTURE_MARGIN)), turn, this.recipe.fusion.alignment);
         });
       } else {
         const stored = voice === undefined ? undefined : openFrames(this.cache, voice);
-        readers.push((turn) => (stored ? cover(stored.read(turn), turn) : absent(columns, turn)));
+        readers.push((turn) => (stored ? cover(stored.read(turn), turn) : invalidFrames(columns, turn, FRAME_RATE)));
       }
     }
     return (turns) => readers.map((read) => (turns.length === 1 ? read(turns[0]!) : joinFrames(turns.map(read))));

@@ -1,13 +1,15 @@
 // Degraded versions of a recording's sound: added noise for an experiment, or a copy for augmentation.
+
 import { degrade, speedOf } from '../../audio/degrade/degrade.js';
 import { type Degradation, degradationSchema } from '../../audio/degrade/schema.js';
 import { rmsLevel } from '../../audio/levels.js';
 import { collect } from '../../core/collections.js';
+import type { Samples } from '../../core/frames.js';
 import type { Seconds } from '../../core/interval.js';
 import { Random } from '../../core/random.js';
+import { joinFloats } from '../../core/typed-arrays.js';
 import { readSamples } from '../../media/samples.js';
 import type { Cache } from '../cache/cache.js';
-import type { Samples } from './voice.js';
 
 /** Files to mix in or convolve with, by the name that a degradation gives them. */
 export interface Sounds {
@@ -56,10 +58,7 @@ async function loadSounds({ files, key }: Sounds, signal?: AbortSignal): Promise
     samples[name] = [];
     for (const file of list) {
       const blocks = await collect(readSamples(file, { span: { start: 0, end: LONGEST_SOUND }, signal }));
-      const bytes = Buffer.concat(
-        blocks.map((block) => new Uint8Array(block.buffer, block.byteOffset, block.byteLength)),
-      );
-      samples[name].push(new Float32Array(new Uint8Array(bytes).buffer));
+      samples[name].push(joinFloats(blocks));
     }
   }
   loaded = { key, samples };

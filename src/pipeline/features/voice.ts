@@ -1,9 +1,7 @@
 import { createDescriptors, type DescriptorSet, descriptorColumns } from '../../audio/descriptors.js';
 import { describeOnPool } from '../../audio/parallel.js';
-import { createFrames, FRAME_RATE, type Frames, rowOf, SAMPLE_RATE, through } from '../../core/frames.js';
+import { createFrames, FRAME_RATE, type Frames, rowOf, SAMPLE_RATE, type Samples, through } from '../../core/frames.js';
 import type { Pool } from '../../core/tasks.js';
-
-export type Samples = AsyncIterable<Float32Array> | Iterable<Float32Array>;
 
 /**
  * A row of descriptors for every whole 10 ms of sound. The last few frames have no complete window, and repeat the

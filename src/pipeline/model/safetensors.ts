@@ -1,5 +1,7 @@
 // The safetensors container: a 64-bit length, a JSON header, then the tensors' little-endian bytes without gaps.
+
 import * as z from 'zod';
+import { bytesOf } from '../../core/typed-arrays.js';
 
 export interface StoredTensor {
   readonly shape: readonly number[];
@@ -36,7 +38,7 @@ export function encodeSafetensors({ metadata, tensors }: Safetensors): Buffer {
   const padding = Buffer.alloc(-text.length & (LENGTH_BYTES - 1), ' ');
   const length = Buffer.alloc(LENGTH_BYTES);
   length.writeBigUInt64LE(BigInt(text.length + padding.length));
-  const bodies = ordered.map(([, { data }]) => Buffer.from(data.buffer, data.byteOffset, data.byteLength));
+  const bodies = ordered.map(([, { data }]) => bytesOf(data));
   return Buffer.concat([length, text, padding, ...bodies]);
 }
 

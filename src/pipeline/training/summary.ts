@@ -3,13 +3,13 @@
 import { distinct } from '../../core/collections.js';
 import { InputError } from '../../core/errors.js';
 import { GARBAGE } from '../../core/events.js';
+import { framesWithin } from '../../core/frames.js';
 import { Random } from '../../core/random.js';
 import { listed, quoted } from '../../core/wording.js';
 import { classesOf, type Row, recordingsOf, SPLITS, type Split } from '../../corpus/corpus.js';
 import { segmentsOf } from '../../corpus/segments.js';
 import { eventsOf } from '../../corpus/targets.js';
 import { picturesOf } from '../../fusion/align.js';
-import { framesWithin } from '../../video/tracks.js';
 import type { Cache } from '../cache/cache.js';
 import { openTracks } from '../faces/open.js';
 import type { Turn } from '../features/casting.js';

@@ -2,11 +2,15 @@ import { mkdir, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { groupBy } from '../../core/collections.js';
 import type { VocalEvent } from '../../core/events.js';
-import { frameRange, PICTURE_RATE, SAMPLE_RATE, spanOf } from '../../core/frames.js';
+import { coveringRange, frameRange, PICTURE_RATE, SAMPLE_RATE, type Samples, spanOf } from '../../core/frames.js';
 import { byTime, type Interval } from '../../core/interval.js';
+import { bytesOf } from '../../core/typed-arrays.js';
+import { unlessMissing } from '../../media/errors.js';
+import { pictureSize } from '../../media/pictures.js';
 import { readSamples } from '../../media/samples.js';
+import { wavFile } from '../../media/wav.js';
 import type { Detection, Voice } from '../../pipeline/detection/detection.js';
-import { bytesOf, encodeVideo, everyPicture, pictureSize } from './encode.js';
+import { encodeVideo, everyPicture } from './encode.js';
 
 /** Characters of a label or of the participants in a file's name. Two such parts stay within any system's limit. */
 const LONGEST_PART = 24;
@@ -35,10 +39,7 @@ function voiceOf({ participants }: VocalEvent, voices: readonly Voice[]): Voice 
 }
 
 /** The samples of each clip, cut in one pass over the sound. Where the sound ends early, silence follows. */
-async function* cut(
-  blocks: AsyncIterable<Float32Array> | Iterable<Float32Array>,
-  clips: readonly Clip[],
-): AsyncGenerator<{ clip: Clip; samples: Float32Array }> {
+async function* cut(blocks: Samples, clips: readonly Clip[]): AsyncGenerator<{ clip: Clip; samples: Float32Array }> {
   const waiting = clips.toSorted(byTime).reverse();
   const begin = (clip: Clip): { clip: Clip; from: number; to: number; samples: Float32Array } => {
     const { from, to } = frameRange(clip, SAMPLE_RATE);
@@ -60,33 +61,6 @@ async function* cut(
   for (const clip of waiting) yield begin(clip);
 }
 
-/** A mono WAV file of 16-bit samples. Starting ffmpeg for each would take a hundred times as long. */
-function wav(samples: Float32Array): Buffer {
-  const file = Buffer.alloc(44 + 2 * samples.length);
-  file.write('RIFF....WAVEfmt ....................data');
-  const [pcmInMono, twoBytesOf16Bits] = [0x0001_0001, 0x0010_0002];
-  const fields = {
-    4: file.length - 8,
-    16: 16,
-    20: pcmInMono,
-    24: SAMPLE_RATE,
-    28: 2 * SAMPLE_RATE,
-    32: twoBytesOf16Bits,
-    40: file.length - 44,
-  };
-  for (const [offset, value] of Object.entries(fields)) file.writeUInt32LE(value, Number(offset));
-  for (const [index, sample] of samples.entries())
-    file.writeInt16LE(Math.round(32767 * Math.max(-1, Math.min(1, sample))), 44 + 2 * index);
-  return file;
-}
-
-/** The whole pictures that cover a span. */
-function inWholePictures({ start, end }: Interval): Interval {
-  // The margin keeps a time that lies on a picture's edge from rounding to the next.
-  const range = { from: Math.floor(start * PICTURE_RATE + 1e-6), to: Math.ceil(end * PICTURE_RATE - 1e-6) };
-  return spanOf(range, PICTURE_RATE);
-}
-
 /** Fills a folder with a file for each event: an MP4 where the recording has a picture, and otherwise a WAV. */
 export async function writeClips(
   { media, events, voices }: Detection,
@@ -94,9 +68,9 @@ export async function writeClips(
   signal?: AbortSignal,
 ): Promise<void> {
   await mkdir(folder);
-  const size = events.length > 0 ? await pictureSize(media, signal) : undefined;
+  const size = events.length > 0 ? await unlessMissing(pictureSize(media, signal)) : undefined;
   const clips = events.map((event, index) => ({
-    ...(size ? inWholePictures(event) : event),
+    ...(size ? spanOf(coveringRange(event, PICTURE_RATE), PICTURE_RATE) : event),
     path: join(folder, clipName(event, index)),
     voice: voiceOf(event, voices),
   }));
@@ -105,7 +79,8 @@ export async function writeClips(
     const { file, ...part } = voice?.source ?? { file: media };
     for await (const { clip, samples } of cut(hasSound ? readSamples(file, { ...part, signal }) : [], own)) {
       if (!size) {
-        await writeFile(`${clip.path}.wav`, wav(samples));
+        // Starting ffmpeg for each would take a hundred times as long.
+        await writeFile(`${clip.path}.wav`, wavFile(samples));
         continue;
       }
       const sound = `${clip.path}.sound`;

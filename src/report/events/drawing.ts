@@ -1,5 +1,5 @@
 import sharp from 'sharp';
-import type { Picture } from '../../core/picture.js';
+import { type Picture, toYuv } from '../../core/picture.js';
 import { printable } from '../../core/wording.js';
 import { html } from '../html.js';
 
@@ -16,11 +16,7 @@ export interface Stencil {
 /** A colour written as #rrggbb, in limited-range BT.601. */
 export function inkOf(colour: string): Ink {
   const [red = 0, green = 0, blue = 0] = Buffer.from(colour.slice(1), 'hex');
-  return [
-    16 + 0.257 * red + 0.504 * green + 0.098 * blue,
-    128 - 0.148 * red - 0.291 * green + 0.439 * blue,
-    128 + 0.439 * red - 0.368 * green - 0.071 * blue,
-  ];
+  return toYuv([red, green, blue]);
 }
 
 /** A rectangle whose ends are half circles, with smooth edges. A square one is a dot. */

@@ -1,19 +1,22 @@
 import { rm } from 'node:fs/promises';
 import { writeContent } from '../../core/atomic-files.js';
 import type { VocalEvent } from '../../core/events.js';
-import { frameAt, PICTURE_RATE } from '../../core/frames.js';
-import type { Picture } from '../../core/picture.js';
+import { frameAt, framesWithin, PICTURE_RATE } from '../../core/frames.js';
+import type { Picture, PictureSize } from '../../core/picture.js';
+import { bytesOf } from '../../core/typed-arrays.js';
+import { unlessMissing } from '../../media/errors.js';
+import { pictureSize } from '../../media/pictures.js';
 import { probe } from '../../media/probe.js';
 import { readSamples } from '../../media/samples.js';
 import type { Detection } from '../../pipeline/detection/detection.js';
 import { landmarkFrames } from '../../video/points.js';
-import { type FaceTracks, framesWithin } from '../../video/tracks.js';
+import type { FaceTracks } from '../../video/tracks.js';
 import { classColour } from '../colours.js';
 import { inkOf, lettering, pill, type Stencil, stamp } from './drawing.js';
-import { bytesOf, encodeVideo, everyPicture, pictureSize, type Size } from './encode.js';
+import { encodeVideo, everyPicture } from './encode.js';
 
 /** The picture for a recording that has none. */
-const BLANK: Size = { width: 640, height: 360 };
+const BLANK: PictureSize = { width: 640, height: 360 };
 const [POINT, WHITE] = [inkOf('#6dffb8'), inkOf('#ffffff')];
 const IDLE = '#12161d';
 
@@ -24,7 +27,7 @@ class Painter {
 
   constructor(
     private readonly detection: Detection,
-    size: Size,
+    size: PictureSize,
   ) {
     this.textSize = Math.round(Math.max(11, size.height / 40));
   }
@@ -87,7 +90,7 @@ class Painter {
 /** Writes the recording with its sound, and with points, names and events drawn on it. */
 export async function writeOverlay(detection: Detection, path: string, signal?: AbortSignal): Promise<void> {
   const { media, duration } = detection;
-  const ownSize = await pictureSize(media, signal);
+  const ownSize = await unlessMissing(pictureSize(media, signal));
   const size = ownSize ?? BLANK;
   const painter = new Painter(detection, size);
   async function* pictures(): AsyncGenerator<Picture> {

@@ -1,12 +1,11 @@
 import { sum } from '../../core/collections.js';
 import type { VocalEvent } from '../../core/events.js';
-import { PICTURE_RATE } from '../../core/frames.js';
+import { framesWithin, PICTURE_RATE } from '../../core/frames.js';
 import { duration, type Seconds } from '../../core/interval.js';
 import type { Tier } from '../../corpus/annotations/tier.js';
 import { csvText } from '../../corpus/csv.js';
 import { roundTime } from '../../corpus/time.js';
 import type { Detection } from '../../pipeline/detection/detection.js';
-import { framesWithin } from '../../video/tracks.js';
 
 export const EVENT_HEADER: string = csvText([['file', 'start', 'end', 'label', 'score', 'participant']]);
 

@@ -2,10 +2,11 @@ import { deflateRawSync } from 'node:zlib';
 import { amplitudeRatio } from '../../audio/decibels.js';
 import { indices, sum } from '../../core/collections.js';
 import type { VocalEvent } from '../../core/events.js';
-import { FRAME_RATE, type FrameRange, frameRange, PICTURE_RATE } from '../../core/frames.js';
+import { FRAME_RATE, type FrameRange, frameRange, framesWithin, PICTURE_RATE } from '../../core/frames.js';
+import { quantile } from '../../core/typed-arrays.js';
 import type { StoredFrames } from '../../pipeline/cache/frames.js';
 import { LANDMARK_COLUMNS, landmarkFrames } from '../../video/points.js';
-import { type FaceTracks, framesWithin, type Participant } from '../../video/tracks.js';
+import type { FaceTracks, Participant } from '../../video/tracks.js';
 import { CURVE_TOP, type Face, LEVEL_RATE, type Packed, PIECE_FRAMES, SCORE_RATE } from './data.js';
 
 const BLOCK_ROWS = 6000;
@@ -42,7 +43,7 @@ function packCurve(values: Float32Array, height: (value: number) => number): Pac
 /** The envelope, scaled to all but the loudest moments. Its square root keeps quiet sounds visible. */
 export function packWaveform(levels: StoredFrames | undefined): Packed {
   const decibels = levels ? peaks(levels, levels.columns[0]!, LEVEL_RATE) : new Float32Array();
-  const top = Math.max(QUIETEST_TOP_DB, decibels.toSorted()[Math.floor(0.999 * decibels.length)] ?? 0);
+  const top = Math.max(QUIETEST_TOP_DB, quantile(decibels, 0.999) ?? 0);
   return packCurve(decibels, (level) => Math.sqrt(amplitudeRatio(level - top)));
 }
 
