@@ -10,7 +10,7 @@ import { eventsOf } from './targets.js';
 import { roundTime } from './time.js';
 
 /** A labelled span that is classified on its own. */
-export interface Segment extends Row {
+interface Segment extends Row {
   readonly recording: Recording;
 }
 

@@ -1,16 +1,10 @@
-import { distinct } from '../core/collections.js';
 import { GARBAGE, IGNORE } from '../core/events.js';
 import { FRAME_RATE, type FrameRange, frameRange, spanOf } from '../core/frames.js';
 import { duration, type Interval, overlap, union } from '../core/interval.js';
-import { classesOf, type Recording, type Row } from './corpus.js';
+import type { Recording, Row } from './corpus.js';
 
 /** The target of a frame that is neither trained on nor scored. */
 const UNSCORED = -1;
-
-/** The classes of continuous detection, where unlabelled time is `garbage`. */
-export function frameClasses(recordings: readonly Recording[]): string[] {
-  return distinct([GARBAGE, ...classesOf(recordings)]);
-}
 
 /** The labels other than `garbage` and `ignore`, by time. */
 export function eventsOf(recording: Recording): Row[] {

@@ -63,10 +63,6 @@ export class Heap {
     return new Float64Array(this.memory.buffer, address, length);
   }
 
-  integers(address: number, length: number): Int32Array {
-    return new Int32Array(this.memory.buffer, address, length);
-  }
-
   bytes(address: number, length: number): Uint8Array {
     return new Uint8Array(this.memory.buffer, address, length);
   }

@@ -8,7 +8,6 @@ export interface Matrix {
 }
 
 export interface ProductOptions {
-  readonly transposeA?: boolean;
   readonly transposeB?: boolean;
   /** A matrix to add the product to, in place. */
   readonly addTo?: Matrix;
@@ -26,9 +25,9 @@ function square(blocks: Blocks, matrix: Matrix, row: number, column: number): Bl
   return block;
 }
 
-/** The product of two matrices of any size, either of which may be read transposed. */
-export function multiply(a: Matrix, b: Matrix, { transposeA, transposeB, addTo }: ProductOptions = {}): Matrix {
-  const [rows, depth] = transposeA ? [a.columns, a.rows] : [a.rows, a.columns];
+/** The product of two matrices of any size, the second of which may be read transposed. */
+export function multiply(a: Matrix, b: Matrix, { transposeB, addTo }: ProductOptions = {}): Matrix {
+  const { rows, columns: depth } = a;
   const [bDepth, columns] = transposeB ? [b.columns, b.rows] : [b.rows, b.columns];
   const result = addTo ?? { rows, columns, data: new Float32Array(rows * columns) };
   if (depth !== bDepth || result.rows !== rows || result.columns !== columns) {
@@ -38,8 +37,7 @@ export function multiply(a: Matrix, b: Matrix, { transposeA, transposeB, addTo }
   const blocks = shared;
   const addTerms = (out: Block, row: number, column: number, term: number): void => {
     const right = transposeB ? blocks.transposed(square(blocks, b, column, term)) : square(blocks, b, term, column);
-    if (transposeA) blocks.transposedProduct(out, square(blocks, a, term, row), right);
-    else blocks.product(out, square(blocks, a, row, term), right);
+    blocks.product(out, square(blocks, a, row, term), right);
   };
   for (let row = 0; row < rows; row += SIDE) {
     for (let column = 0; column < columns; column += SIDE) {

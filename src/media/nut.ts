@@ -4,7 +4,7 @@ import type { Seconds } from '../core/interval.js';
 import type { Pipe } from './pipe.js';
 
 /** Pictures have a size, sound has channels; the other fields are 0. */
-export interface NutStream {
+interface NutStream {
   readonly width: number;
   readonly height: number;
   readonly channels: number;

@@ -1,20 +1,15 @@
 import { InputError } from '../core/errors.js';
-import { type FrameRange, frameRange, SAMPLE_RATE, through } from '../core/frames.js';
+import { type FrameRange, frameRange, SAMPLE_RATE, type Samples, through } from '../core/frames.js';
 import type { Seconds } from '../core/interval.js';
 import { counted } from '../core/wording.js';
 import { decode, type MediaSource, nameOf, type ReadOptions } from './decode.js';
 import { DOWNMIX_MEMORY, Downmix } from './downmix.js';
-import { CodecError, cutShort, MAX_CHANNELS, MissingStreamError, tooManyChannels } from './errors.js';
+import { CodecError, cutShort, MAX_CHANNELS, tooManyChannels } from './errors.js';
 import { flacDuration, openMedia } from './source.js';
 import { alignTracks } from './tracks.js';
 
-export interface ChannelOptions extends ReadOptions {
-  /** Only this audio track, counted from 0. */
-  readonly track?: number;
-}
-
-export interface SampleOptions extends ChannelOptions {
-  /** Only this one of the channels that `readChannels` gives, counted from 0. Absent: a mix of them all. */
+export interface SampleOptions extends ReadOptions {
+  /** Only this one of the channels of all tracks, counted from 0. Absent: a mix of them all. */
   readonly channel?: number;
   /** Sees each block of all the channels before they are mixed. */
   readonly onChannels?: (block: readonly Float32Array[]) => void;
@@ -36,7 +31,8 @@ function plan({ span }: ReadOptions): { range: FrameRange; first: number } {
 async function* decodeChannels(
   source: MediaSource,
   first: number,
-  { track, signal }: ChannelOptions,
+  signal: AbortSignal | undefined,
+  tracks: 'all' | 'first' = 'all',
 ): AsyncGenerator<Float32Array[]> {
   const live = typeof source !== 'string';
   const packets = decode(source, {
@@ -47,7 +43,7 @@ async function* decodeChannels(
     // A late start is padded from the packets' times. The resampler's `first_pts` would pad a second time wherever
     // the sample rate or the channels change.
     outputArguments: (skip) => [
-      ...['-map', track === undefined ? '0:a' : `0:a:${track}`, '-c:a', 'pcm_f32le'],
+      ...['-map', tracks === 'all' ? '0:a' : '0:a:0', '-c:a', 'pcm_f32le'],
       ...['-max_muxing_queue_size', '100000', '-af'],
       // Resampling starts on a whole second, so that after a seek the samples fall where they do in a whole pass.
       `atrim=start=${Math.min(skip, 1)},${RESAMPLE},atrim=start=${skip}${live ? '' : `,asetnsamples=${FILE_BLOCK}:p=0`}`,
@@ -61,35 +57,23 @@ async function* decodeChannels(
       yield block;
     }
   } catch (error) {
-    if (error instanceof MissingStreamError && track)
-      throw new InputError(`${nameOf(source)}: has fewer than ${track + 1} audio tracks`);
     // Phones add a spatial track that ffmpeg cannot decode, after an ordinary one with the same sound.
-    if (!(error instanceof CodecError) || end > first || live || track !== undefined) throw error;
-    return yield* decodeChannels(source, first, { track: 0, signal });
+    if (!(error instanceof CodecError) || end > first || live || tracks === 'first') throw error;
+    return yield* decodeChannels(source, first, signal, 'first');
   }
   if (end === 0) throw new InputError(`${nameOf(source)}: its audio is empty or cannot be decoded`);
   if (!live && end / SAMPLE_RATE < flacDuration(openMedia(source)) - 0.01) throw cutShort(source);
 }
 
 /** The parts of consecutive blocks, which start at sample `first`, that lie in a range. */
-async function* within(
-  blocks: AsyncIterable<readonly Float32Array[]>,
-  first: number,
-  range: FrameRange,
-): AsyncGenerator<Float32Array[]> {
+async function* within(blocks: Samples, first: number, range: FrameRange): AsyncGenerator<Float32Array> {
   let position = first;
   for await (const block of blocks) {
-    const part = block.map((samples) => samples.subarray(Math.max(0, range.from - position), range.to - position));
-    if (part[0]!.length > 0) yield part;
-    position += block[0]!.length;
+    const part = block.subarray(Math.max(0, range.from - position), range.to - position);
+    if (part.length > 0) yield part;
+    position += block.length;
     if (position >= range.to) return;
   }
-}
-
-/** Every channel of every track, apart, as `readSamples` would give each. The arrays of a block are equally long. */
-export function readChannels(source: MediaSource, options: ChannelOptions = {}): AsyncGenerator<Float32Array[]> {
-  const { range, first } = plan(options);
-  return within(decodeChannels(source, first, options), first, range);
 }
 
 /**
@@ -106,9 +90,9 @@ export async function* readSamples(source: MediaSource, options: SampleOptions =
     if (block[channel]) return [block[channel]];
     throw new InputError(`${nameOf(source)}: has ${counted(block.length, 'audio channel')}, fewer than ${channel + 1}`);
   };
-  const mono = through(decodeChannels(source, first, options), {
-    push: (block) => [downmix.push(choose(block))],
-    flush: () => [downmix.flush()],
+  const mono = through(decodeChannels(source, first, options.signal), {
+    push: (block) => downmix.push(choose(block)),
+    flush: () => downmix.flush(),
   });
-  for await (const [samples] of within(mono, first, range)) yield samples!;
+  yield* within(mono, first, range);
 }

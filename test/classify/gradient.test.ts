@@ -4,7 +4,7 @@ import { posteriors, predictLogits } from '../../src/classify/network/predict.js
 import { shardGradient } from '../../src/classify/training/gradient.js';
 import { sum } from '../../src/core/collections.js';
 import { Random } from '../../src/core/random.js';
-import { CLASSES, randomNetwork, randomSequence, SPECS } from '../support/networks.js';
+import { randomNetwork, randomSequence, SPECS } from '../support/networks.js';
 
 const PLAIN = { classWeights: [1, 1, 1], focus: 0, labelSmoothing: 0, dropout: 0, inputNoise: 0, frozenLayers: 0 };
 const SEQUENCES = [7, 13, 1, 12, 0, 9, 13, 4].map((rows, seed) => randomSequence(rows, seed));
@@ -54,14 +54,9 @@ describe('gradients agree with finite differences', () => {
     expectFiniteDifferences(randomNetwork(SPECS['bidirectional smoothing']), { dropout: 0.3, inputNoise: 0.5 });
   });
 
-  it.each(['softmax', 'sigmoid'])('for a weighted, smoothed focal loss on soft %s targets', (output) => {
-    const soft = (rows) =>
-      Float32Array.from({ length: rows * CLASSES }, (_, index) => [0.2, 0.7, 0.1][(index + Math.floor(index / 3)) % 3]);
-    const sequences = SEQUENCES.map((sequence, index) =>
-      index % 2 ? { ...sequence, soft: soft(sequence.rows) } : sequence,
-    );
+  it.each(['softmax', 'sigmoid'])('for a weighted, smoothed focal loss on %s outputs', (output) => {
     const options = { classWeights: [0.5, 3, 1], focus: 1.5, labelSmoothing: 0.1 };
-    expectFiniteDifferences(randomNetwork({ layers: [4], output }), options, sequences);
+    expectFiniteDifferences(randomNetwork({ layers: [4], output }), options);
   });
 });
 

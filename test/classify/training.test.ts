@@ -101,13 +101,13 @@ describe('training', () => {
     await expect(train(training, { checkpoint, validate: accuracy, onProgress, signal: stop.signal })).rejects.toThrow(
       'aborted',
     );
-    const epochs = [];
+    const done = [];
     const resumed = await train(training, {
       checkpoint,
       validate: accuracy,
-      onEpoch: ({ epoch }) => epochs.push(epoch),
+      onProgress: (epochs) => done.push(epochs),
     });
-    expect(epochs).toEqual([3, 4]);
+    expect([...new Set(done.map(Math.ceil))]).toEqual([3, 4]);
     expect(resumed).toEqual(await train(training, { validate: accuracy }));
     await expect(train(training, { checkpoint }, create({ layers: [3] }))).rejects.toThrow(
       'checkpoint is of another network',

@@ -11,7 +11,7 @@ import { parseEaf } from '../../src/corpus/annotations/eaf.js';
 import { eafText, eafWithTiers } from '../../src/corpus/annotations/eaf-writer.js';
 import { readAnnotations } from '../../src/corpus/annotations/read.js';
 import { parseRttm, rttmText } from '../../src/corpus/annotations/rttm.js';
-import { parseSrt, parseWebVtt, srtText, webVttText } from '../../src/corpus/annotations/subtitles.js';
+import { parseSrt, parseWebVtt, webVttText } from '../../src/corpus/annotations/subtitles.js';
 import { parseTextGrid, textGridText } from '../../src/corpus/annotations/textgrid.js';
 import { flattened } from '../../src/corpus/annotations/tier.js';
 import { csvText } from '../../src/corpus/csv.js';
@@ -22,6 +22,21 @@ const make = folderMaker();
 const hasPraat = spawnSync('praat', ['--version']).status === 0;
 
 const prefixed = (item) => ({ ...item, speaker: undefined, label: `${item.speaker}: ${item.label}` });
+/** SRT has no escapes, so it cannot hold markup or an empty line. The product only reads it. */
+const subtitled = (item) => ({
+  ...prefixed(item),
+  label: prefixed(item)
+    .label.replace(/[<>{]/g, '')
+    .replace(/\s*\n\s*/g, '\n')
+    .trim(),
+});
+const srtTime = (time) =>
+  `${Math.floor(time / 3600)}${new Date(Math.round(1000 * time)).toISOString().slice(13, 23).replace('.', ',')}`;
+const srtText = (tiers) =>
+  flattened(tiers)
+    .map((item, index) => `${index + 1}\n${srtTime(item.start)} --> ${srtTime(item.end)}\n${subtitled(item).label}\n\n`)
+    .join('');
+
 /** Each format, with what becomes of an annotation in it. */
 const FORMATS = {
   TextGrid: {
@@ -36,7 +51,7 @@ const FORMATS = {
   },
   WebVTT: { write: webVttText, parse: parseWebVtt, kept: (item) => item },
   RTTM: { write: (tiers) => rttmText(tiers, 'a call'), parse: parseRttm, kept: (item) => item },
-  SRT: { write: srtText, parse: parseSrt, kept: prefixed },
+  SRT: { write: srtText, parse: parseSrt, kept: subtitled },
   Audacity: {
     write: audacityText,
     parse: parseAudacity,

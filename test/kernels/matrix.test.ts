@@ -12,20 +12,20 @@ function matrix(rows, columns, transposed = false) {
   return transposed ? { rows: columns, columns: rows, data, at } : { rows, columns, data, at };
 }
 
-function check(rows, depth, columns, transposeA, transposeB) {
-  const [a, b, addTo] = [matrix(rows, depth, transposeA), matrix(depth, columns, transposeB), matrix(rows, columns)];
+function check(rows, depth, columns, transposeB) {
+  const [a, b, addTo] = [matrix(rows, depth), matrix(depth, columns, transposeB), matrix(rows, columns)];
   const expected = addTo.data.map((sum, index) => {
     for (let k = 0; k < depth; k++) sum += a.at(Math.floor(index / columns), k) * b.at(k, index % columns);
     return sum;
   });
-  const { data } = multiply(a, b, { transposeA, transposeB, addTo });
+  const { data } = multiply(a, b, { transposeB, addTo });
   expect(data.findIndex((value, index) => value !== expected[index])).toBe(-1);
 }
 
 describe('multiply', () => {
   it('equals the definition at any small size, empty ones too', () => {
     const size = fc.integer({ min: 0, max: 45 });
-    fc.assert(fc.property(size, size, size, fc.boolean(), fc.boolean(), check), { seed: 1, numRuns: 150 });
+    fc.assert(fc.property(size, size, size, fc.boolean(), check), { seed: 1, numRuns: 150 });
   });
 
   it.each([
@@ -33,7 +33,7 @@ describe('multiply', () => {
     [7, 1100, 19],
     [6, 11, 1027],
   ])('equals it across blocks at %i x %i x %i', (rows, depth, columns) => {
-    for (const flags of [0, 1, 2, 3]) check(rows, depth, columns, flags % 2 === 1, flags > 1);
+    for (const transposeB of [false, true]) check(rows, depth, columns, transposeB);
   });
 
   it('refuses shapes that do not fit', () => {

@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import { PassThrough, Readable } from 'node:stream';
 import fc from 'fast-check';
 import { beforeAll, describe, expect, it } from 'vitest';
-import { collect } from '../../src/core/collections.js';
+import { joinFloats } from '../../src/core/typed-arrays.js';
 import { Downmix } from '../../src/media/downmix.js';
 import { probe } from '../../src/media/probe.js';
-import { readChannels, readSamples } from '../../src/media/samples.js';
+import { readSamples } from '../../src/media/samples.js';
 import { scratchFolder } from '../support/files.js';
-import { CHIRP, chirp, errorOf, joined, maker, samplesOf, sound } from './support.js';
+import { CHIRP, chirp, errorOf, maker, samplesOf, sound } from './support.js';
 
 const folder = scratchFolder();
 const make = maker(folder);
@@ -69,16 +69,16 @@ describe('readSamples', () => {
       'tracks.mka',
       `${sound(`${CHIRP}|0`, 2)} -itsoffset 3 ${sound('0.25', 1)} -map 0 -map 1 -c:a pcm_s16le`,
     );
-    const blocks = await collect(readChannels(file));
-    const channels = [0, 1, 2].map((channel) => joined(blocks.map((block) => block[channel])));
+    const blocks = [];
+    await samplesOf(file, { onChannels: (block) => blocks.push(block) });
+    const channels = [0, 1, 2].map((channel) => joinFloats(blocks.map((block) => block[channel])));
     expect(errorOf(channels[0], (t) => (t < 2 ? chirp(t) : 0), 0, 4)).toBeLessThan(1e-4);
     expect(errorOf(channels[1], silence, 0, 4)).toBe(0);
     expect(errorOf(channels[2], (t) => (t < 3 ? 0 : 0.25), 0, 4)).toBeLessThan(1e-4);
     expect(await samplesOf(file, { channel: 2 })).toEqual(channels[2]);
-    expect(await samplesOf(file, { track: 1 })).toEqual(channels[2]);
+
     expect(errorOf(await samplesOf(file), (t) => (t < 2 ? chirp(t) : t < 3 ? 0 : 0.25), 0, 4)).toBeLessThan(1e-4);
     await expect(samplesOf(file, { channel: 3 })).rejects.toThrow(/tracks.mka: has 3 audio channel/);
-    await expect(samplesOf(file, { track: 2 })).rejects.toThrow(/tracks.mka: has fewer than 3 audio tracks/);
   });
 
   it.each([
@@ -131,7 +131,7 @@ describe('Downmix', () => {
     const downmix = new Downmix();
     const edges = [0, ...cuts.toSorted((a, b) => a - b), 80_000];
     const blocks = edges.slice(1).map((to, i) => downmix.push(channels.map((all) => all.subarray(edges[i], to))));
-    return joined([...blocks, downmix.flush()]);
+    return joinFloats([...blocks, downmix.flush()]);
   };
   const turning = [signal(chirp), signal((t) => chirp(t) * Math.cos(t))];
 

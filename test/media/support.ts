@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { collect } from '../../src/core/collections.js';
+import { joinFloats } from '../../src/core/typed-arrays.js';
 import { readPictures } from '../../src/media/pictures.js';
 import { readSamples } from '../../src/media/samples.js';
 
@@ -21,8 +22,7 @@ export function maker(folder) {
   };
 }
 
-export const joined = (blocks) => Float32Array.from(blocks.flatMap((block) => [...block]));
-export const samplesOf = async (source, options) => joined(await collect(readSamples(source, options)));
+export const samplesOf = async (source, options) => joinFloats(await collect(readSamples(source, options)));
 
 /** The largest difference from a function of time, between two times. */
 export function errorOf(samples, expected, from, to) {

@@ -8,12 +8,13 @@ import { InputError } from '../../src/core/errors.js';
 import { Random } from '../../src/core/random.js';
 import { readPictures } from '../../src/media/pictures.js';
 import { Canvas } from '../../src/pipeline/demo/canvas.js';
-import { AT_REST, drawFace, randomLooks } from '../../src/pipeline/demo/face.js';
+import { drawFace, randomLooks } from '../../src/pipeline/demo/face.js';
 import { FaceDetector } from '../../src/video/detector.js';
 import { FaceMesh } from '../../src/video/mesh.js';
 import { MESH_POINTS, regionAround } from '../../src/video/region.js';
 import { hasShared, scratchFolder, shared } from '../support/files.js';
 import { tinyMesh } from '../support/tflite.js';
+import { AT_REST } from './support.js';
 
 const detector = new FaceDetector();
 const mesh = new FaceMesh();

@@ -1,7 +1,7 @@
 import { createFrames, PICTURE_RATE } from '../../src/core/frames.js';
 import { Random } from '../../src/core/random.js';
 import { Canvas } from '../../src/pipeline/demo/canvas.js';
-import { AT_REST, drawFace, randomLooks } from '../../src/pipeline/demo/face.js';
+import { drawFace, randomLooks } from '../../src/pipeline/demo/face.js';
 import { FaceDetector } from '../../src/video/detector.js';
 import { FaceMesh } from '../../src/video/mesh.js';
 import { keepPoints } from '../../src/video/points.js';
@@ -13,6 +13,7 @@ const plain = randomLooks(new Random(3));
 export const ANN = { ...plain, skin: [238, 196, 172], hair: [150, 100, 50], hairLength: 1, shirt: [170, 40, 40] };
 export const BEN = { ...plain, skin: [150, 100, 70], hair: [20, 20, 20], hairLength: 0, shirt: [40, 60, 170] };
 
+export const AT_REST = { jaw: 0, spread: 0, smile: 0, brows: 0, eyesShut: 0, nod: 0, turn: 0, tilt: 0 };
 export const talking = (frame) => ({ jaw: 0.4 + 0.4 * Math.sin(frame / 2.2) });
 
 /** A picture of `faces`, each `{ looks, x, y, width, ...expression }`. */

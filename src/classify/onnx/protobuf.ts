@@ -1,7 +1,7 @@
 // The writing half of the Protocol Buffers wire format, as far as an ONNX file needs it.
 
 /** A whole number, text, or bytes such as an encoded message. */
-export type Value = number | string | Uint8Array;
+type Value = number | string | Uint8Array;
 /** A field's number and its value, or the values of a repeated field. */
 export type Field = readonly [number, Value | readonly Value[]];
 

@@ -46,21 +46,14 @@ function frameChoices(
   const classes = classWeights.length;
   const choices = createChoices(rows, classes);
   const { targets, weights } = choices;
-  for (const [index, { rows: frames, targets: hard, soft }] of sequences.entries()) {
+  for (const [index, { rows: frames, targets: labels }] of sequences.entries()) {
     for (let frame = 0; frame < frames; frame++) {
       const row = starts[frame]! + index;
-      const target = hard[frame]!;
+      const target = labels[frame]!;
       if (target < 0) continue;
       if (!(target < classes)) throw new RangeError(`frame ${frame} has class ${target}, but there are ${classes}`);
-      if (soft) {
-        for (let k = 0; k < classes; k++) {
-          targets[k * weights.length + row] = soft[frame * classes + k]!;
-          weights[row]! += soft[frame * classes + k]! * classWeights[k]!;
-        }
-      } else {
-        targets[target * weights.length + row] = 1;
-        weights[row] = classWeights[target]!;
-      }
+      targets[target * weights.length + row] = 1;
+      weights[row] = classWeights[target]!;
     }
   }
   return choices;

@@ -12,7 +12,7 @@ export interface Vectors {
 }
 
 /** Which update this is, counting from 1, and how many the run may make. */
-export interface Clock {
+interface Clock {
   readonly update: number;
   readonly updates: number;
 }

@@ -5,8 +5,6 @@ import type { InputSequence } from '../network/execute.js';
 export interface Sequence extends InputSequence {
   /** Each frame's class, or -1 where it is not scored. */
   readonly targets: Int16Array;
-  /** A probability for each class of each frame. It takes the place of the class in scored frames. */
-  readonly soft?: Float32Array | undefined;
 }
 
 /** Sequences that load on demand, so that a large corpus stays on disk and each epoch can be augmented anew. */

@@ -16,12 +16,12 @@ export function shelve(sequences: readonly Sequence[]): Sequence[] {
   const spare = free.pop();
   const buffer = spare && spare.byteLength >= bytes ? spare : new SharedArrayBuffer(Math.ceil(SPARE * bytes));
   let offset = 0;
-  return sequences.map(({ rows, input, targets, soft }) => {
+  return sequences.map(({ rows, input, targets }) => {
     const shared = new Float32Array(buffer, offset, input.length);
     shared.set(input);
     offset += input.byteLength;
     // Cloning a view would clone all of the buffer behind it.
-    return { rows, input: shared, targets: targets.slice(), soft: soft?.slice() };
+    return { rows, input: shared, targets: targets.slice() };
   });
 }
 

@@ -21,7 +21,6 @@ export interface TrainerOptions extends EpochOptions {
   /** Scores the network after each epoch; higher is better. Without it the last epoch's weights are kept. */
   readonly validate?: ((network: Network) => number | Promise<number>) | undefined;
   readonly checkpoint?: CheckpointStore | undefined;
-  readonly onEpoch?: ((record: EpochRecord) => void) | undefined;
 }
 
 export interface Trained {
@@ -99,7 +98,7 @@ async function trainEpoch(run: Run, epoch: number, options: EpochOptions): Promi
 }
 
 /** Validates the epoch's weights, keeps them if they are the best so far, and records it. */
-async function closeEpoch(run: Run, loss: number, validate: TrainerOptions['validate']): Promise<EpochRecord> {
+async function closeEpoch(run: Run, loss: number, validate: TrainerOptions['validate']): Promise<void> {
   const { progress, vectors } = run;
   const epoch = progress.history.length + 1;
   const weights = run.training.averaging > 0 ? vectors.average : vectors.weights;
@@ -112,9 +111,7 @@ async function closeEpoch(run: Run, loss: number, validate: TrainerOptions['vali
     progress.bestEpoch = epoch;
     vectors.best.set(weights);
   }
-  const record = { epoch, loss, ...(validation !== undefined && { validation }) };
-  progress.history.push(record);
-  return record;
+  progress.history.push({ epoch, loss, ...(validation !== undefined && { validation }) });
 }
 
 /**
@@ -137,9 +134,8 @@ export async function trainNetwork(
   const run: Run = { progress, vectors, model, trained, set, training };
   const { history } = progress;
   while (history.length < Math.min(training.epochs, progress.bestEpoch + (training.patience ?? training.epochs))) {
-    const record = await closeEpoch(run, await trainEpoch(run, history.length + 1, options), options.validate);
+    await closeEpoch(run, await trainEpoch(run, history.length + 1, options), options.validate);
     await options.checkpoint?.save(toCheckpoint(run));
-    options.onEpoch?.(record);
   }
   return { network: unflatten(architecture, vectors.best), bestEpoch: progress.bestEpoch, history };
 }

@@ -5,11 +5,9 @@ import { quoted } from '../../core/wording.js';
 import { errorAt } from '../faults.js';
 import { linesOf } from '../text-file.js';
 import { parseTime } from '../time.js';
-import { type Annotation, type AnnotationFile, flattened, type Tier, withSpeakerPrefix } from './tier.js';
+import { type Annotation, type AnnotationFile, flattened, type Tier } from './tier.js';
 import { entityOf } from './xml.js';
 
-/** SRT has no escapes. This invisible character keeps text from being taken for a tag, a timing or a cue's end. */
-const WORD_JOINER = '\u2060';
 const CHARACTERS = new Map(Object.entries({ amp: '&', lt: '<', gt: '>', quot: '"', nbsp: '\u00a0', lrm: '', rlm: '' }));
 
 /** Reads WebVTT into one tier for each voice. */
@@ -32,7 +30,7 @@ export function parseWebVtt(text: string, file: string): AnnotationFile {
 export function parseSrt(text: string, file: string): AnnotationFile {
   const annotations = parseCues(text, file).map((cue) => ({
     ...cue,
-    label: cue.label.replace(/<\/?(?:[biu]|font[^<>]*)>|\{\\[^{}]*\}|\u2060/gi, ''),
+    label: cue.label.replace(/<\/?(?:[biu]|font[^<>]*)>|\{\\[^{}]*\}/gi, ''),
   }));
   if (annotations.length === 0 && text.trim() !== '')
     throw errorAt(file, 1, 'is not SRT: it has no "start --> end" line.');
@@ -70,27 +68,16 @@ function decoded(text: string): string {
 export function webVttText(tiers: readonly Tier[]): string {
   const escaped = (text: string): string => text.replace(/[&<>\r\n]|^\s|\s$/g, entityOf);
   const cues = flattened(tiers).map(
-    (item) => `\n${timing(item, '.')}\n${item.speaker ? `<v ${escaped(item.speaker)}>` : ''}${escaped(item.label)}\n`,
+    (item) => `\n${timing(item)}\n${item.speaker ? `<v ${escaped(item.speaker)}>` : ''}${escaped(item.label)}\n`,
   );
   return `WEBVTT\n${cues.join('')}`;
 }
 
-export function srtText(tiers: readonly Tier[]): string {
-  const guarded = (line: string): string =>
-    line.trim() === '' ? line + WORD_JOINER : line.replace(/[<{]|--(?=>)/g, `$&${WORD_JOINER}`);
-  return flattened(tiers)
-    .map(
-      (item, index) =>
-        `${index + 1}\n${timing(item, ',')}\n${linesOf(withSpeakerPrefix(item)).map(guarded).join('\n')}\n\n`,
-    )
-    .join('');
-}
-
-function timing({ start, end }: Interval, decimalMark: string): string {
+function timing({ start, end }: Interval): string {
   const clock = (time: Seconds): string => {
     const milliseconds = frameAt(time, 1000);
     const hours = String(Math.floor(milliseconds / 3_600_000)).padStart(2, '0');
-    return hours + new Date(milliseconds).toISOString().slice(13, 23).replace('.', decimalMark);
+    return hours + new Date(milliseconds).toISOString().slice(13, 23);
   };
   return `${clock(start)} --> ${clock(end)}`;
 }

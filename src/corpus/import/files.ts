@@ -10,7 +10,7 @@ export function endingOf(path: string): string {
   return extname(path).slice(1).toLowerCase();
 }
 
-export function isVideo(path: string): boolean {
+function isVideo(path: string): boolean {
   return VIDEO_ENDINGS.includes(endingOf(path));
 }
 

@@ -31,8 +31,6 @@ export interface Expression {
   readonly tilt: number;
 }
 
-export const AT_REST: Expression = { jaw: 0, spread: 0, smile: 0, brows: 0, eyesShut: 0, nod: 0, turn: 0, tilt: 0 };
-
 /** The middle of a face and its width, in pixels. */
 export interface Seat {
   readonly x: number;

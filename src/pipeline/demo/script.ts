@@ -24,7 +24,7 @@ export interface Syllable extends Interval {
 export type Gesture = 'none' | 'smile' | 'ponder' | 'nod';
 
 /** One labelled segment. */
-export interface Utterance extends LabelledInterval {
+interface Utterance extends LabelledInterval {
   readonly syllables: readonly Syllable[];
   readonly gesture: Gesture;
   /** How marked the gesture is, up to 1. */

@@ -24,7 +24,7 @@ export interface Section extends Chunked {
 }
 
 /** A run's number within the section that its frames lie in. */
-export interface RunAddress extends FrameRange {
+interface RunAddress extends FrameRange {
   readonly id: number;
 }
 

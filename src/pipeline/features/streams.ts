@@ -2,7 +2,7 @@ import { DESCRIPTOR_SETS, type DescriptorSet } from '../../audio/descriptors.js'
 import { UsageError } from '../../core/errors.js';
 import { suggestion } from '../../core/options.js';
 
-export const FACE_STREAMS = ['landmarks', 'shape', 'appear', 'pose'] as const;
+const FACE_STREAMS = ['landmarks', 'shape', 'appear', 'pose'] as const;
 export type FaceStream = (typeof FACE_STREAMS)[number];
 
 /** Every kind of feature, in the order in which they are fused. */

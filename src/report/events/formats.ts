@@ -7,7 +7,7 @@ import type { Detection } from '../../pipeline/detection/detection.js';
 import { EVENT_HEADER, eventRows, eventsJson, summaryCsv, tiersOf } from './tables.js';
 
 /** Where a detection's files go, and what they need beyond it. */
-export interface Destination {
+interface Destination {
   /** A path without an ending. */
   readonly stem: string;
   /** The folder in which the files will end up, for relative links. */
