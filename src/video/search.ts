@@ -48,9 +48,9 @@ interface Watch {
  * it changes gradually; and never while nothing changes but the faces already tracked.
  */
 export class FaceSearch {
-  readonly whole: Window;
+  readonly whole: Rectangle;
   /** Reaches past the picture's edges, since the detector misses a face that fills its window. */
-  readonly closeUp: Window;
+  readonly closeUp: Rectangle;
   private readonly step: number;
   private readonly columns: number;
   private readonly rows: number;

@@ -21,14 +21,14 @@ function evaluate(network, options = {}, sequences = SEQUENCES, values = flatten
 }
 
 /** Compares the gradient of some weights of each tensor with finite differences. */
-function expectFiniteDifferences(network, options = {}, sequences = SEQUENCES) {
-  const gradient = evaluate(network, options, sequences).values;
+function expectFiniteDifferences(network, options = {}) {
+  const gradient = evaluate(network, options).values;
   const random = new Random('weights');
   const slope = (index, from, to) => {
     const loss = (by) => {
       const values = flatten(network);
       values[index] += by;
-      return evaluate(network, options, sequences, values).loss;
+      return evaluate(network, options, SEQUENCES, values).loss;
     };
     return (loss(to) - loss(from)) / (to - from);
   };
