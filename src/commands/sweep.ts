@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { UsageError } from '../core/errors.js';
 import { CONDITION_NAMES, type ConditionName } from '../pipeline/experiments/conditions.js';
 import { runSweep } from '../pipeline/experiments/sweep.js';

@@ -20,7 +20,7 @@ const MOST_FRAMES = 20_000;
 const WEIGHTS = [0, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.4, 2];
 /** The first stream decides alone where the others are lost, so it is never switched off. */
 const LEAST_FIRST = 0.2;
-/** Draws the weights towards 1, in nats, so that a small dev part moves them only on clear evidence. */
+/** Draws the weights towards the expected ones, in nats, so that a small dev part moves them only on clear evidence. */
 const PRIOR = 2;
 
 /** An even sample of the scored frames. It depends on the targets alone, so each stream gives the same frames. */
@@ -47,6 +47,7 @@ export function heldOutOf(sequences: readonly Scored[]): HeldOut {
  */
 export function weighStreams(
   streams: readonly HeldOut[],
+  expected: readonly number[],
   posteriors: (logits: Float32Array) => Float32Array,
   classWeights: readonly number[],
 ): number[] {
@@ -60,9 +61,9 @@ export function weighStreams(
     let loss = 0;
     for (const [row, target] of targets.entries())
       loss -= classWeights[target]! * Math.log(Math.max(1e-30, odds[row * classWeights.length + target]!));
-    return loss * perFrame + PRIOR * sum(weights.map((weight) => (weight - 1) ** 2));
+    return loss * perFrame + PRIOR * sum(weights.map((weight, index) => (weight - expected[index]!) ** 2));
   };
-  let best = streams.map(() => 1);
+  let best = [...expected];
   let least = cost(best);
   for (let before = Number.POSITIVE_INFINITY; least < before; ) {
     before = least;

@@ -1,5 +1,5 @@
 import { networkSchema } from '../../src/classify/network/spec.js';
-import { createNetwork } from '../../src/classify/network/weights.js';
+import { untrained } from '../../src/classify/network/weights.js';
 import { Random } from '../../src/core/random.js';
 
 export const INPUTS = 11;
@@ -46,12 +46,30 @@ export const SPECS = {
     smoothing: [3],
   },
   'bidirectional smoothing': { layers: [4], bidirectional: true, bands, delay: 1, smoothing: [3, 2] },
+  towers: {
+    layers: [3],
+    bands,
+    delay: 3,
+    towers: [
+      { inputs: 7, gated: false },
+      { inputs: 4, gated: true },
+    ],
+  },
 };
 
 /** A network in which every weight, bias and peephole is far from zero. */
-export function randomNetwork(options, seed = 1) {
+export function randomNetwork({ towers, ...options }, seed = 1) {
   const random = new Random('network', seed);
-  const network = createNetwork(networkSchema.parse(options), INPUTS, CLASSES, random, options.bottleneck && [8, 3]);
+  const network = untrained(
+    {
+      spec: networkSchema.parse(options),
+      inputs: INPUTS,
+      classes: CLASSES,
+      ...(options.bottleneck && { groups: [8, 3] }),
+      ...(towers && { towers }),
+    },
+    random,
+  );
   for (const { data } of Object.values(network.weights)) data.set(data.map(() => random.uniform(-0.6, 0.6)));
   return network;
 }

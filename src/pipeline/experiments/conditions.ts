@@ -1,5 +1,5 @@
 // The faults of a recorded call that the sweep tries, each from mild to severe.
-import type { z } from 'zod';
+import type * as z from 'zod';
 import type { degradationSchema } from '../../audio/degrade/schema.js';
 import { frameAt, PICTURE_RATE } from '../../core/frames.js';
 import type { PictureFaults } from '../features/picture-faults.js';

@@ -43,7 +43,17 @@ const robust: RecipeChanges = {
     labelSmoothing: 0.1,
     classWeights: 'balanced',
   },
-  augment: { warp: 0.15, jitter: 0.02, faceOffset: 0.5, dropout: 0.4 },
+  augment: {
+    warp: 0.15,
+    jitter: 0.02,
+    faceOffset: 0.5,
+    dropout: 0.4,
+    copies: 2,
+    degradation: [
+      { kind: 'reverb', probability: 0.3, rt60: [0.2, 0.8], direct: [0, 10] },
+      { kind: 'noise', snr: [-5, 30], slope: [-6, 0] },
+    ],
+  },
 };
 
 export const BUILT_IN_RECIPES: ReadonlyMap<string, RecipeChanges> = new Map(Object.entries({ avic, sewa, robust }));

@@ -25,12 +25,18 @@ function memberRecipe(recipe: Recipe, features: Stream, index: number): Recipe {
   };
 }
 
-function weightsOf(members: readonly Fit[]): number[] {
+/** The streams of one face tell much the same story, so together they are expected to count as much as the voice. */
+function expectedWeights(streams: readonly Stream[]): number[] {
+  return streams.map((stream) => (isFaceStream(stream) ? 1 / streams.filter(isFaceStream).length : 1));
+}
+
+function weightsOf(members: readonly Fit[], streams: readonly Stream[]): number[] {
   const { model, heldOut } = members[0]!;
   const { logits: input, targets } = heldOut!;
   const dev = sequenceSet([{ rows: targets.length, input, targets }]);
   return weighStreams(
     members.map((member) => member.heldOut!),
+    expectedWeights(streams),
     (logits) => posteriors(networkOf(model)!, logits),
     classWeightsOf(model.recipe.training, model.classes.length, dev),
   );
@@ -53,7 +59,7 @@ export async function fitLate(
     if (!known) slot.save(members[index]!);
   }
   if (members.length === 1) return members[0]!;
-  const weights = weightsOf(members);
+  const weights = weightsOf(members, streams);
   const join = async (models: readonly Model[]): Promise<Model> => {
     const network = joinTowers(
       models.map((model, index) => ({
