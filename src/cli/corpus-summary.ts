@@ -5,7 +5,7 @@ import { groupBy, sum } from '../core/collections.js';
 import { counted, listed, printable, quoted } from '../core/wording.js';
 import { SPLITS } from '../corpus/corpus.js';
 import { describeFault, type Fault } from '../corpus/faults.js';
-import type { Statistics } from '../corpus/statistics.js';
+import type { CorpusStatistics } from '../corpus/statistics.js';
 
 /** Longer lists are cut; `--json` has them whole. */
 const LONGEST_LIST = 40;
@@ -59,20 +59,20 @@ export function splitSummary({ statistics, notes }: CorpusSplitResult): string {
   return paragraphs(classTable(statistics), [`Speakers: ${speakers.join(', ')}.`, ...notes].join('\n'));
 }
 
-function totals({ files, filesWithoutLabels, classes, speakers }: Statistics): string {
+function totals({ files, filesWithoutLabels, classes, speakers }: CorpusStatistics): string {
   const negative = filesWithoutLabels > 0 ? ` (${filesWithoutLabels} without events)` : '';
   const labels = counted(sum(classes.map(({ count }) => count)), 'label');
   return `${counted(files, 'file')}${negative}, ${labels}, ${counted(speakers.filter((own) => own.speaker).length, 'named speaker')}.`;
 }
 
-function classTable({ classes }: Statistics): string {
+function classTable({ classes }: CorpusStatistics): string {
   const rows = classes.map(({ label, count, seconds, medianSeconds, speakers, parts }) =>
     [label, count, seconds.toFixed(1), medianSeconds.toFixed(2), speakers, ...Object.values(parts)].map(String),
   );
   return table(['Class', 'count', 'seconds', 'median', 'speakers', ...Object.keys(classes[0]?.parts ?? {})], rows, 1);
 }
 
-function speakerTable({ classes, speakers }: Statistics): string {
+function speakerTable({ classes, speakers }: CorpusStatistics): string {
   const rows = speakers.map(({ speaker, parts, files, counts }) =>
     [speaker || '(unknown)', parts.join('+') || '-', files, ...counts].map(String),
   );

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { AblateOptions, SearchOptions } from '../commands/experiments.js';
 import { CONDITION_NAMES } from '../pipeline/experiments/conditions.js';
-import { DEFAULT_RECIPE } from '../pipeline/recipes/built-in.js';
+import { DEFAULT_RECIPE, DETECTION_RECIPE } from '../pipeline/recipes/built-in.js';
 import { addClusterOptions, submitToSlurm } from './cluster.js';
 import {
   count,
@@ -19,7 +19,7 @@ import { type ReportFlags, report } from './results.js';
 
 const library = (): Promise<typeof import('../commands/experiments.js')> => import('../commands/experiments.js');
 
-function experiment(program: Command, name: string, description: string, recipe = 'sewa'): Command {
+function experiment(program: Command, name: string, description: string, recipe = DETECTION_RECIPE): Command {
   return withCorpusFlags(withReportFlags(withRecipeFlags(program.command(name).description(description), recipe)));
 }
 
@@ -44,7 +44,7 @@ async function runSearch(corpus: string, flags: SearchOptions & ReportFlags, com
   await checkCorpus(corpus);
   const { resolveRecipe } = await import('../pipeline/recipes/resolve.js');
   const { gridRecipes } = await import('../pipeline/experiments/grid.js');
-  return submitToSlurm(command, gridRecipes(resolveRecipe(flags.recipe ?? 'sewa', flags.set), flags).length);
+  return submitToSlurm(command, gridRecipes(resolveRecipe(flags.recipe ?? DETECTION_RECIPE, flags.set), flags).length);
 }
 
 export function register(program: Command): void {

@@ -1,6 +1,5 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { writeAtomically } from '../core/atomic-files.js';
-import { UsageError } from '../core/errors.js';
+import { writeWithoutReplacing } from '../core/atomic-files.js';
+import { DEFAULT_SEED } from '../core/random.js';
 import { readCorpus } from '../corpus/manifest.js';
 import { type Classified, classifyCorpus } from '../pipeline/applying/classification.js';
 import { whiteNoise } from '../pipeline/features/variants.js';
@@ -8,7 +7,7 @@ import { FILE_MODEL, loadModel } from '../pipeline/model/file.js';
 import { withWorkspace } from '../pipeline/workspace.js';
 import { classificationCsv } from '../report/classification.js';
 import { checkOptions, path } from './support/options.js';
-import { CORPUS_CHECKS, type CorpusOptions, DEFAULT_SEED } from './support/study.js';
+import { CORPUS_CHECKS, type CorpusOptions } from './support/study.js';
 
 export interface ClassifyOptions extends CorpusOptions {
   /** A model file. Default: the bundled one. */
@@ -27,10 +26,6 @@ export async function classify(options: ClassifyOptions): Promise<Classified[]> 
   const rows = await withWorkspace(options, (workspace) =>
     classifyCorpus(workspace, corpus, model, whiteNoise(noiseSnr, seed)),
   );
-  if (out === undefined) return rows;
-  const csv = classificationCsv(rows);
-  if (existsSync(out) && !['', csv].includes(readFileSync(out, 'utf8')))
-    throw new UsageError(`${out}: holds other labels, and is left as it is. Remove it or choose another name.`);
-  await writeAtomically(out, csv);
+  if (out !== undefined) await writeWithoutReplacing(out, classificationCsv(rows));
   return rows;
 }

@@ -1,39 +1,50 @@
 import * as z from 'zod';
 import { UsageError } from '../core/errors.js';
+import { DEFAULT_SEED } from '../core/random.js';
 import { corpusOf, SPLITS } from '../corpus/corpus.js';
 import { readCorpus, saveManifest } from '../corpus/manifest.js';
 import { DEFAULT_SHARE, partition, withoutSplit } from '../corpus/partition.js';
-import { type Statistics, statisticsOf } from '../corpus/statistics.js';
+import { type CorpusStatistics, statisticsOf } from '../corpus/statistics.js';
 import type { RunOptions } from '../pipeline/workspace.js';
-import { checkOptions, path } from './support/options.js';
+import { checkOptions, flag, path, seed } from './support/options.js';
 
-const share = z.number().gt(0).lt(1).default(DEFAULT_SHARE);
-
-const schema = z.object({
-  corpus: path.describe('A manifest, or a folder with a labels.csv'),
-  out: path.optional().describe('The manifest to write. An existing file is never replaced'),
-  seed: z.int().default(1),
-  dev: share.describe('The share of the rows for dev'),
-  test: share.describe('The share of the rows for test'),
-  fresh: z.boolean().default(false).describe("Disregard the corpus's own split column"),
-});
-
-export type CorpusSplitOptions = z.input<typeof schema> & RunOptions;
+export interface CorpusSplitOptions extends RunOptions {
+  /** A CSV, or a folder with a `labels.csv`. */
+  readonly corpus: string;
+  /** The manifest to write. An existing file is never replaced. */
+  readonly out?: string;
+  /** Chooses among the partitions. Default: 1. */
+  readonly seed?: number;
+  /** The share of the rows for dev. Default: 0.2. */
+  readonly dev?: number;
+  /** The share of the rows for test. Default: 0.2. */
+  readonly test?: number;
+  /** Disregards the corpus's own split column. */
+  readonly fresh?: boolean;
+}
 
 export interface CorpusSplitResult {
   /** The manifest with its split column. Paths are relative to `out`, or else to the working folder. */
   readonly csv: string;
-  readonly statistics: Statistics;
+  readonly statistics: CorpusStatistics;
   readonly notes: readonly string[];
 }
 
 /** Writes down the partition that training would make with the same seed. */
 export async function corpusSplit(options: CorpusSplitOptions): Promise<CorpusSplitResult> {
-  checkOptions('corpusSplit', options, schema.shape);
-  const { corpus: manifest, out, fresh, ...settings } = schema.parse(options);
-  if (settings.dev + settings.test >= 1) throw new UsageError('corpusSplit: dev and test must leave a share for train');
-  const corpus = readCorpus(manifest);
-  const parts = partition(fresh ? withoutSplit(corpus) : corpus, settings);
+  const share = z.number().gt(0).lt(1).optional();
+  checkOptions('corpusSplit', options, {
+    corpus: path,
+    out: path.optional(),
+    seed,
+    dev: share,
+    test: share,
+    fresh: flag,
+  });
+  const { out, fresh, dev = DEFAULT_SHARE, test = DEFAULT_SHARE } = options;
+  if (dev + test >= 1) throw new UsageError('corpusSplit: dev and test must leave a share for train');
+  const corpus = readCorpus(options.corpus);
+  const parts = partition(fresh ? withoutSplit(corpus) : corpus, { seed: options.seed ?? DEFAULT_SEED, dev, test });
   const rows = SPLITS.flatMap((split) =>
     parts[split].flatMap((recording) => recording.rows.map((row) => ({ ...row, split }))),
   ).sort((a, b) => a.line - b.line);

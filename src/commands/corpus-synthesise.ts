@@ -3,6 +3,7 @@ import { join, resolve } from 'node:path';
 import * as z from 'zod';
 import { writeAtomically } from '../core/atomic-files.js';
 import { fileError, InputError } from '../core/errors.js';
+import { DEFAULT_SEED } from '../core/random.js';
 import type { Recording } from '../corpus/corpus.js';
 import { manifestText, readCorpus } from '../corpus/manifest.js';
 import { writeConversations } from '../pipeline/augment/conversations.js';
@@ -70,7 +71,12 @@ export async function corpusSynthesise(options: CorpusSynthesiseOptions): Promis
   prepareFolder(folder);
   return withWorkspace(options, async (workspace) => {
     const material = await loadMaterial(workspace, sources);
-    const rows = await writeConversations(workspace, material, { folder, minutes, verbatim, seed: options.seed ?? 1 });
+    const rows = await writeConversations(workspace, material, {
+      folder,
+      minutes,
+      verbatim,
+      seed: options.seed ?? DEFAULT_SEED,
+    });
     const labels = join(folder, 'labels.csv');
     await writeAtomically(labels, manifestText(rows, folder));
     return labels;

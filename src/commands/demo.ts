@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { generateDemoCorpus } from '../pipeline/demo/corpus.js';
 import { runAblation } from '../pipeline/experiments/ablation.js';
-import type { Results } from '../pipeline/results.js';
+import type { ModelResults } from '../pipeline/results.js';
 import type { RunOptions } from '../pipeline/workspace.js';
 import { checkOptions, path, seed } from './support/options.js';
 import { openStudy, publish, REPORT_CHECKS, type ReportOptions, withReport } from './support/study.js';
@@ -19,7 +19,7 @@ const SYNTHETIC =
   'This corpus is synthetic: drawn faces with synthesised voices. Its scores say nothing about real people.';
 
 /** Generates a small synthetic audiovisual corpus, and ablates it with the recipe `avic`. */
-export async function demo(options: DemoOptions): Promise<Results> {
+export async function demo(options: DemoOptions): Promise<ModelResults> {
   checkOptions('demo', options, { ...REPORT_CHECKS, out: path, seed });
   const corpus = await generateDemoCorpus(join(options.out, 'corpus'), options);
   const ablation = { ...options, corpus, noiseSnr: NOISE_SNR };
@@ -27,6 +27,6 @@ export async function demo(options: DemoOptions): Promise<Results> {
     const study = await openStudy(workspace, ablation, 'avic');
     const { results, bases } = await runAblation(study);
     const labelled = { ...results, title: 'Ablation of a synthetic corpus', notes: [SYNTHETIC, ...results.notes] };
-    return publish('demo', ablation, study, { results: labelled, bases });
+    return publish<ModelResults>('demo', ablation, study, { results: labelled, bases });
   });
 }

@@ -1,16 +1,16 @@
 import * as z from 'zod';
 import { UsageError } from '../core/errors.js';
+import { DEFAULT_SEED } from '../core/random.js';
 import { SPLITS, type Split } from '../corpus/corpus.js';
 import { readCorpus } from '../corpus/manifest.js';
 import { runAgreement } from '../pipeline/experiments/agreement.js';
 import { runEvaluation } from '../pipeline/experiments/evaluation.js';
 import { FILE_MODEL, loadModel } from '../pipeline/model/file.js';
-import type { Results } from '../pipeline/results.js';
+import type { AgreementResults, ModelResults } from '../pipeline/results.js';
 import { checkOptions, path, sensitivity } from './support/options.js';
 import {
   CORPUS_CHECKS,
   type CorpusOptions,
-  DEFAULT_SEED,
   modelStudy,
   publish,
   REPORT_CHECKS,
@@ -29,8 +29,13 @@ export interface EvaluateOptions extends CorpusOptions, ReportOptions {
   readonly sensitivity?: number;
 }
 
-/** Scores a model, or another set of labels, against a corpus's labels, with intervals. */
-export async function evaluate(options: EvaluateOptions): Promise<Results> {
+/** Scores another set of labels against a corpus's, with kappa. */
+export function evaluate(options: EvaluateOptions & { readonly against: string }): Promise<AgreementResults>;
+/** Scores a model against a corpus's labels, with intervals. The model's task decides the results' `kind`. */
+export function evaluate(options: EvaluateOptions & { readonly against?: undefined }): Promise<ModelResults>;
+/** Scores a model, or another set of labels, against a corpus's labels. */
+export function evaluate(options: EvaluateOptions): Promise<ModelResults | AgreementResults>;
+export async function evaluate(options: EvaluateOptions): Promise<ModelResults | AgreementResults> {
   const own = {
     model: path.optional(),
     against: path.optional(),
@@ -42,7 +47,7 @@ export async function evaluate(options: EvaluateOptions): Promise<Results> {
   const ofModels = (['model', 'split', 'sensitivity', 'noiseSnr'] as const).find((key) => options[key] !== undefined);
   if (against !== undefined && ofModels)
     throw new UsageError(`evaluate: "${ofModels}" does not go with "against", which compares labels.`);
-  return withReport(options, async (workspace) => {
+  return withReport<ModelResults | AgreementResults>(options, async (workspace) => {
     if (against !== undefined) {
       const corpus = readCorpus(options.corpus);
       return publish('evaluate', options, { corpus }, await runAgreement(workspace, corpus, readCorpus(against), seed));

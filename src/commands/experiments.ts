@@ -7,8 +7,9 @@ import { runCrossValidation } from '../pipeline/experiments/cross-validation.js'
 import type { Findings } from '../pipeline/experiments/findings.js';
 import { type Grid, runSearch } from '../pipeline/experiments/grid.js';
 import type { Study } from '../pipeline/experiments/study.js';
-import { DEFAULT_RECIPE } from '../pipeline/recipes/built-in.js';
-import type { Results } from '../pipeline/results.js';
+import { DEFAULT_RECIPE, DETECTION_RECIPE } from '../pipeline/recipes/built-in.js';
+import type { RecipeChanges } from '../pipeline/recipes/schema.js';
+import type { DetectionResults, ModelResults, Results, SegmentResults } from '../pipeline/results.js';
 import { checkOptions, features, path, shard } from './support/options.js';
 import {
   openStudy,
@@ -54,18 +55,19 @@ export interface CrossvalidateOptions extends ExperimentOptions, OneFeatureSet {
 }
 
 const CHECKS = { ...STUDY_CHECKS, ...REPORT_CHECKS };
-const DETECTION_RECIPE = 'sewa';
 
 function listOf(item: z.ZodType): z.ZodType {
   return z.array(item).min(1).optional();
 }
 
-function experiment(
+type WithFeatures = ExperimentOptions & { readonly features?: string | readonly string[] };
+
+function experiment<Kind extends Results>(
   name: string,
-  options: ExperimentOptions & { readonly features?: string | readonly string[] },
+  options: WithFeatures,
   fallback: string,
-  run: (study: Study) => Promise<Findings>,
-): Promise<Results> {
+  run: (study: Study) => Promise<Findings<Kind>>,
+): Promise<Kind> {
   return withReport(options, async (workspace) => {
     const changes = typeof options.features === 'string' ? { features: options.features } : undefined;
     const study = await openStudy(workspace, options, fallback, changes);
@@ -75,23 +77,33 @@ function experiment(
 
 function detectionExperiment(
   name: string,
-  options: Parameters<typeof experiment>[1],
-  run: (study: Study) => Promise<Findings>,
-): Promise<Results> {
+  options: WithFeatures,
+  run: (study: Study) => Promise<Findings<DetectionResults>>,
+): Promise<DetectionResults> {
   return experiment(name, options, DETECTION_RECIPE, (study) => {
     requireFrames(name, study.recipe);
     return run(study);
   });
 }
 
-/** Trains and scores each combination of audio, shape and appear: with a network and, for segments, an SVM. */
-export async function ablate(options: AblateOptions): Promise<Results> {
+/** Changes to a recipe that leave its task, and so the kind of its results, as it is. */
+type SameTask = { readonly set?: Omit<RecipeChanges, 'task'> & { readonly task?: undefined } };
+
+/** Trains and scores each combination of audio, shape and appear on segments, with a network and an SVM. */
+export function ablate(
+  options: AblateOptions & SameTask & { readonly recipe?: 'avic' | 'robust' },
+): Promise<SegmentResults>;
+/** Trains and scores a detector for each combination of audio, shape and appear. */
+export function ablate(options: AblateOptions & SameTask & { readonly recipe: 'sewa' }): Promise<DetectionResults>;
+/** Trains and scores each combination of audio, shape and appear. The recipe's task decides the results' `kind`. */
+export function ablate(options: AblateOptions): Promise<ModelResults>;
+export async function ablate(options: AblateOptions): Promise<ModelResults> {
   checkOptions('ablate', options, { ...CHECKS, shard, features: listOf(z.string()) });
   return experiment('ablate', options, DEFAULT_RECIPE, (study) => runAblation(study, options.features));
 }
 
 /** Trains a detector for each topology and learning rate, chooses on dev, and scores the best on test. */
-export async function search(options: SearchOptions): Promise<Results> {
+export async function search(options: SearchOptions): Promise<DetectionResults> {
   const grid = {
     cells: listOf(z.int().min(1)),
     layers: listOf(z.int().min(1).max(8)),
@@ -102,19 +114,19 @@ export async function search(options: SearchOptions): Promise<Results> {
 }
 
 /** Trains and scores a BLSTM, an LSTM and a GRU, each with and without its smoothing network. */
-export async function compare(options: CompareOptions): Promise<Results> {
+export async function compare(options: CompareOptions): Promise<DetectionResults> {
   checkOptions('compare', options, { ...CHECKS, features: listOf(z.string()) });
   return detectionExperiment('compare', options, (study) => runComparison(study, options.features));
 }
 
 /** The table of `compare` within each language, and from each language to each other. */
-export async function crosslingual(options: CrosslingualOptions): Promise<Results> {
+export async function crosslingual(options: CrosslingualOptions): Promise<DetectionResults> {
   checkOptions('crosslingual', options, { ...CHECKS, features, languages: listOf(z.string()) });
   return detectionExperiment('crosslingual', options, (study) => runCrossLingual(study, options.languages));
 }
 
 /** Scores every recording once, with a model that was trained without its speakers. */
-export async function crossvalidate(options: CrossvalidateOptions): Promise<Results> {
+export async function crossvalidate(options: CrossvalidateOptions): Promise<ModelResults> {
   checkOptions('crossvalidate', options, {
     ...CHECKS,
     features,

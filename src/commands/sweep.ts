@@ -4,7 +4,7 @@ import { CONDITION_NAMES, type ConditionName } from '../pipeline/experiments/con
 import { runSweep } from '../pipeline/experiments/sweep.js';
 import { loadModel } from '../pipeline/model/file.js';
 import { DEFAULT_RECIPE } from '../pipeline/recipes/built-in.js';
-import type { Results } from '../pipeline/results.js';
+import type { SweepResults } from '../pipeline/results.js';
 import type { ExperimentOptions } from './experiments.js';
 import { checkOptions, path } from './support/options.js';
 import { modelStudy, openStudy, publish, REPORT_CHECKS, STUDY_CHECKS, withReport } from './support/study.js';
@@ -19,7 +19,7 @@ export interface SweepOptions extends ExperimentOptions {
 }
 
 /** Scores a model for each modality under noise, reverberation, codecs, lost packets, lost faces and lost sync. */
-export async function sweep(options: SweepOptions): Promise<Results> {
+export async function sweep(options: SweepOptions): Promise<SweepResults> {
   const own = {
     features: z.array(z.string()).min(1).optional(),
     conditions: z.array(z.enum(CONDITION_NAMES)).min(1).optional(),

@@ -9,7 +9,7 @@ import { DEFAULT_RECIPE } from '../pipeline/recipes/built-in.js';
 import type { Recipe } from '../pipeline/recipes/schema.js';
 import type { Learning } from '../pipeline/results.js';
 import { fitModel, fitRequest } from '../pipeline/training/fit.js';
-import { type Summary, summarise } from '../pipeline/training/summary.js';
+import { type DataSummary, summarise } from '../pipeline/training/summary.js';
 import { withWorkspace } from '../pipeline/workspace.js';
 import { checkOptions, features, flag, path } from './support/options.js';
 import { openStudy, STUDY_CHECKS, type StudyOptions } from './support/study.js';
@@ -31,7 +31,7 @@ export interface TrainResult {
   readonly classes: readonly string[];
   readonly recipe: Recipe;
   /** The counts of train and dev. */
-  readonly data: Summary;
+  readonly data: DataSummary;
   /** A network's loss and dev score in each epoch. */
   readonly learning?: Learning;
   /** What was chosen on dev: `epochs` or `C`. */

@@ -1,4 +1,5 @@
 // Files that appear whole or not at all, whenever the process is killed.
+
 import {
   chmodSync,
   createReadStream,
@@ -6,6 +7,7 @@ import {
   lstatSync,
   mkdirSync,
   readdirSync,
+  readFileSync,
   realpathSync,
   renameSync,
   rmSync,
@@ -14,7 +16,7 @@ import {
 import { copyFile, open, rename } from 'node:fs/promises';
 import { basename, dirname, join, relative } from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { fileError } from './errors.js';
+import { fileError, UsageError } from './errors.js';
 import { isAbandoned, OWNER_TAG, ownerTag } from './owner-tag.js';
 
 const PREFIX = '.vocalburst-';
@@ -101,4 +103,16 @@ export function moveAtomically(path: string, source: string): Promise<void> {
       await file.sync().finally(() => file.close());
     },
   );
+}
+
+/** Writes text that someone may go on to correct, so a file with other text is never replaced. */
+export async function writeWithoutReplacing(path: string, text: string): Promise<void> {
+  try {
+    const old = statSync(path, { throwIfNoEntry: false });
+    if (!old?.isFile() || old.size === 0) return await writeAtomically(path, text);
+    if (readFileSync(path, 'utf8') === text) return;
+  } catch (error) {
+    throw fileError(path, error);
+  }
+  throw new UsageError(`${path}: exists already and is left as it is. Remove it, or choose another name for --out.`);
 }

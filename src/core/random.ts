@@ -1,5 +1,7 @@
 import { createHash } from 'node:crypto';
 
+export const DEFAULT_SEED = 1;
+
 /** Seeded random numbers (sfc32). Equal keys give equal numbers on every machine and thread. */
 export class Random {
   private readonly keys: readonly (string | number)[];

@@ -3,6 +3,7 @@ import { distinct, groupBy } from '../core/collections.js';
 import { InputError } from '../core/errors.js';
 import { GARBAGE, IGNORE } from '../core/events.js';
 import { byTime, duration, overlap, type Seconds } from '../core/interval.js';
+import { DEFAULT_SEED } from '../core/random.js';
 import { counted, listed, quoted } from '../core/wording.js';
 import type { Corpus, Row } from './corpus.js';
 import { type Fault, faultOf } from './faults.js';
@@ -197,7 +198,7 @@ function classFindings({ rows, classes }: Corpus): Finding[] {
 function partitionFindings(corpus: Corpus): Finding[] {
   if (corpus.classes.length === 0) return [];
   try {
-    partition(corpus, { seed: 1 });
+    partition(corpus, { seed: DEFAULT_SEED });
     return [];
   } catch (cause) {
     if (!(cause instanceof InputError)) throw cause;

@@ -3,6 +3,7 @@ import { GARBAGE, IGNORE, type LabelledInterval } from '../core/events.js';
 import { byTime, type Interval, type Seconds, subtract, union } from '../core/interval.js';
 
 export const SPLITS = ['train', 'dev', 'test'] as const;
+/** A part of a corpus. */
 export type Split = (typeof SPLITS)[number];
 
 /** No label lies later than this: 1,000 hours. */

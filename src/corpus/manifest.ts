@@ -1,8 +1,7 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { dirname, join, relative, sep } from 'node:path';
-import { writeAtomically } from '../core/atomic-files.js';
+import { writeWithoutReplacing } from '../core/atomic-files.js';
 import { distinct, groupBy } from '../core/collections.js';
-import { fileError } from '../core/errors.js';
 import { GARBAGE, IGNORE } from '../core/events.js';
 import { counted, quoted } from '../core/wording.js';
 import { type Corpus, corpusOf, type Row } from './corpus.js';
@@ -106,25 +105,9 @@ export function manifestText(rows: readonly Omit<Row, 'line'>[], folder: string)
   return csvText([columns, ...rows.map((row) => columns.map((column) => cell(row, column)))]);
 }
 
-/**
- * Writes a manifest to `out`, if that is given, and returns its text. A file that is there already may hold someone's
- * corrections, so it is never replaced; if it has the same text, the work is done.
- */
+/** Writes a manifest to `out`, if that is given, and returns its text. */
 export async function saveManifest(rows: readonly Row[], out: string | undefined): Promise<string> {
   const text = manifestText(rows, dirname(out ?? '.'));
-  if (out === undefined) return text;
-  try {
-    if (!existsSync(out)) {
-      await writeAtomically(out, text);
-    } else if (!statSync(out).isFile() || readFileSync(out, 'utf8') !== text) {
-      throw errorAt(
-        out,
-        undefined,
-        'exists already and is left as it is. Remove it, or choose another name for --out.',
-      );
-    }
-  } catch (error) {
-    throw fileError(out, error);
-  }
+  if (out !== undefined) await writeWithoutReplacing(out, text);
   return text;
 }

@@ -7,6 +7,7 @@ import type { Fault } from './faults.js';
 import type { Headings, TableRow } from './table.js';
 import { ambiguousAmong, parseTime } from './time.js';
 
+/** A column of a corpus. */
 export type Column = Exclude<keyof Row, 'line'>;
 
 /** The manifest's columns in their order, with the other headings that people give them. */

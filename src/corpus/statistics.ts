@@ -19,11 +19,12 @@ export interface SpeakerStatistics {
   readonly speaker: string;
   readonly files: number;
   readonly parts: readonly Split[];
-  /** The count of each class, in the order of `Statistics.classes`. */
+  /** The count of each class, in the order of `CorpusStatistics.classes`. */
   readonly counts: readonly number[];
 }
 
-export interface Statistics {
+/** What a corpus holds. */
+export interface CorpusStatistics {
   readonly files: number;
   /** Files that were annotated and hold no label. */
   readonly filesWithoutLabels: number;
@@ -31,7 +32,7 @@ export interface Statistics {
   readonly speakers: readonly SpeakerStatistics[];
 }
 
-export function statisticsOf(corpus: Corpus): Statistics {
+export function statisticsOf(corpus: Corpus): CorpusStatistics {
   const isLabelled = (row: Row): boolean => row.label !== '' && row.label !== IGNORE;
   const byClass = groupBy(corpus.rows, (row) => row.label);
   const parts = partsOf(corpus.rows);

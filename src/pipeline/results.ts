@@ -109,6 +109,7 @@ const sweepResults = common.extend({
 
 const resultsSchema = z.discriminatedUnion('kind', [segmentResults, detectionResults, agreementResults, sweepResults]);
 
+/** A network's loss and dev score in each epoch, and the epoch that was chosen. */
 export type Learning = z.infer<typeof learning>;
 /** Scores of classified segments: a row for each set of features and classifier. */
 export type SegmentResults = z.infer<typeof segmentResults>;
@@ -118,6 +119,9 @@ export type DetectionResults = z.infer<typeof detectionResults>;
 export type AgreementResults = z.infer<typeof agreementResults>;
 /** A score at each level of each degradation, for each set of features. */
 export type SweepResults = z.infer<typeof sweepResults>;
+/** A model's scores. `kind` tells a model of segments from a detector. */
+export type ModelResults = SegmentResults | DetectionResults;
+/** All that a results.json can hold. */
 export type Results = z.infer<typeof resultsSchema>;
 
 /** Reads and checks a results.json. */

@@ -17,11 +17,15 @@ export const shard = z
 
 export const callback = z.custom((value) => typeof value === 'function', 'expected a function').optional();
 
+export const cacheOptions = z.strictObject({
+  folder: path.optional(),
+  limit: z.number().min(0).optional(),
+  keepFaces: flag,
+});
+
 const RUN_CHECKS: Record<keyof RunOptions, z.ZodType> = {
   jobs: z.int().min(1).optional(),
-  cache: z
-    .union([path, z.strictObject({ folder: path.optional(), limit: z.number().min(0).optional(), keepFaces: flag })])
-    .optional(),
+  cache: z.union([path, cacheOptions]).optional(),
   signal: z.instanceof(AbortSignal).optional(),
   onProgress: callback,
   onMessage: callback,

@@ -3,6 +3,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import { InputError, UsageError } from '../../core/errors.js';
+import { DEFAULT_SEED } from '../../core/random.js';
 import { readCorpus } from '../../corpus/manifest.js';
 import type { Shard } from '../../pipeline/batch/shard.js';
 import type { Findings } from '../../pipeline/experiments/findings.js';
@@ -17,8 +18,6 @@ import { type RunOptions, type Workspace, withWorkspace } from '../../pipeline/w
 import { checkReportFolder, writeReport } from '../../report/write.js';
 import { RECIPE_CHECKS, type RecipeOptions } from '../recipe.js';
 import { type OptionChecks, path, seed } from './options.js';
-
-export const DEFAULT_SEED = 1;
 
 export interface CorpusOptions extends RunOptions {
   /** A CSV, or a folder with a `labels.csv`. */
@@ -111,27 +110,27 @@ function describeCall(name: string, options: CorpusOptions): string {
 }
 
 /** Runs the work of a command that ends in a report, once it is known that the report can be written. */
-export async function withReport(
+export async function withReport<Kind extends Results>(
   options: RunOptions & ReportOptions,
-  work: (workspace: Workspace) => Promise<Results>,
-): Promise<Results> {
+  work: (workspace: Workspace) => Promise<Kind>,
+): Promise<Kind> {
   if (options.out !== undefined) await checkReportFolder(options.out);
   return withWorkspace(options, work);
 }
 
 /** Completes findings with the record of their run, and writes the report unless this is a shard. */
-export async function publish(
+export async function publish<Kind extends Results>(
   name: string,
   options: CorpusOptions & ReportOptions & ShardOptions,
   { corpus, recipe }: Pick<Study, 'corpus'> & { readonly recipe?: Recipe },
-  { results: found, bases = {} }: Findings,
-): Promise<Results> {
+  { results: found, bases = {} }: Findings<Kind>,
+): Promise<Kind> {
   const { command = describeCall(name, options), seed = DEFAULT_SEED, out, shard } = options;
   const results = {
     ...RESULTS_HEADER,
     ...found,
     run: { command, corpus: corpus.path, recipe: recipe?.name, options: recipe, seed },
-  };
+  } as Results as Kind;
   if (out !== undefined && !shard) {
     await writeReport(results, out, {
       shape: recipe && bases.shape && { basis: bases.shape, options: recipe.shape },

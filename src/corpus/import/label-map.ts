@@ -16,6 +16,7 @@ export const tierRuleSchema = z.strictObject({
   coded: z.boolean().optional().describe("The tier's annotations mark the time that was coded"),
   skip: z.boolean().optional().describe('The tier is not read'),
 });
+/** Ties a tier to a speaker, channel, face, linked file or class, or says that it is skipped or marks coded time. */
 export type TierRule = z.output<typeof tierRuleSchema>;
 
 const labelMapSchema = z.strictObject({

@@ -1,4 +1,5 @@
 export const LAYOUTS = ['annotations', 'folders', 'table'] as const;
+/** Media with annotation files, a folder for each class, or a table of labels. */
 export type Layout = (typeof LAYOUTS)[number];
 
 /** Each has a folder under `corpora/` with its page and label map. */

@@ -21,7 +21,7 @@ const MAX_OPEN = 32;
 const descriptors = new Map<Entry, number>();
 
 /** What follows an entry's `size` bytes. */
-export function entryEnding(size: number, meta: unknown): Buffer {
+export function entryEnding(size: number, meta: unknown): Uint8Array {
   const json = Buffer.from(JSON.stringify(meta ?? null));
   const trailer = Buffer.alloc(TRAILER_BYTES);
   trailer.writeDoubleLE(size, 0);

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { writeAtomically } from '../../core/atomic-files.js';
 import { indices } from '../../core/collections.js';
 import { fileError, InputError } from '../../core/errors.js';
-import { Random } from '../../core/random.js';
+import { DEFAULT_SEED, Random } from '../../core/random.js';
 import type { Progress } from '../../core/tasks.js';
 import { csvText } from '../../corpus/csv.js';
 import { recordScript } from './recording.js';
@@ -24,7 +24,7 @@ const SPEAKER_PREFIX = 'synthetic-';
 
 /** Writes a corpus of drawn faces with synthesised voices into `folder`, and returns the path of its `labels.csv`. */
 export async function generateDemoCorpus(folder: string, options: DemoCorpusOptions = {}): Promise<string> {
-  const { seed = 1, speakers = 16, segmentsPerClass = 2, signal, onProgress } = options;
+  const { seed = DEFAULT_SEED, speakers = 16, segmentsPerClass = 2, signal, onProgress } = options;
   const labels = join(folder, 'labels.csv');
   try {
     refuseToReplaceRealLabels(labels);

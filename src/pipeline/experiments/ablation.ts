@@ -6,7 +6,7 @@ import { type SegmentOutcome, segmentOutcome } from '../applying/outcomes.js';
 import { usesFaces } from '../features/reader.js';
 import { classifierName, resolveRecipe } from '../recipes/resolve.js';
 import type { Recipe } from '../recipes/schema.js';
-import type { SegmentResults } from '../results.js';
+import type { ModelResults, SegmentResults } from '../results.js';
 import type { SegmentItem } from '../training/items.js';
 import type { Fit } from '../training/lesson.js';
 import { summarise } from '../training/summary.js';
@@ -48,7 +48,7 @@ async function segmentTable(
   });
 }
 
-export async function runAblation(study: Study, sets?: readonly string[]): Promise<Findings> {
+export async function runAblation(study: Study, sets?: readonly string[]): Promise<Findings<ModelResults>> {
   const parts = withTestPart(study, partition(study.corpus, { seed: study.seed }));
   const asked = ablationRecipes(study.recipe, sets);
   const dataset = await measure(study, parts, asked);
@@ -63,7 +63,7 @@ export async function runAblation(study: Study, sets?: readonly string[]): Promi
     notes: [...notesOf(study, [parts]), ...notes],
     data: summarise(dataset, study.recipe, asked.some(usesFaces)),
   };
-  const results: Findings['results'] =
+  const results: Findings<ModelResults>['results'] =
     dataset.task === 'segments'
       ? { ...common, kind: 'segments', results: await segmentTable(study, trained, dataset.test) }
       : { ...common, kind: 'detection', rowHeading: 'Features', results: await detectionTable(study, trained) };

@@ -10,6 +10,7 @@ import { type Corpus, type Recording, speakersOf } from '../../corpus/corpus.js'
 import { withoutSplit } from '../../corpus/partition.js';
 import { type LabelledTwice, scoreAgreement } from '../../evaluate/agreement.js';
 import { probe } from '../../media/probe.js';
+import type { AgreementResults } from '../results.js';
 import type { Workspace } from '../workspace.js';
 import type { Findings } from './findings.js';
 
@@ -32,7 +33,7 @@ export async function runAgreement(
   reference: Corpus,
   other: Corpus,
   seed: number,
-): Promise<Findings> {
+): Promise<Findings<AgreementResults>> {
   const [first, second] = [withoutSplit(reference).recordings, withoutSplit(other).recordings];
   const pairs = pairUp(first, second);
   if (pairs.length === 0) throw new InputError(`${reference.path} and ${other.path} have no recording in common.`);

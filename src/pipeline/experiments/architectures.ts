@@ -5,6 +5,7 @@ import { crossLingual, languagesOf, type Partition, partition, selectLanguage } 
 import { needsOf } from '../features/reader.js';
 import { resolveRecipe } from '../recipes/resolve.js';
 import type { Recipe, RecipeChanges } from '../recipes/schema.js';
+import type { DetectionResults } from '../results.js';
 import { summarise } from '../training/summary.js';
 import { detectionTable, type Findings, type TableTrial } from './findings.js';
 import { groundOf, notesOf, type Study, withTestPart } from './study.js';
@@ -24,7 +25,7 @@ export function eachArchitecture(recipe: Recipe): { row: string; recipe: Recipe 
 export async function runComparison(
   study: Study,
   sets: readonly string[] = [study.recipe.features],
-): Promise<Findings> {
+): Promise<Findings<DetectionResults>> {
   const parts = withTestPart(study, partition(study.corpus, { seed: study.seed }));
   const recipes = sets.map((features) => resolveRecipe(study.recipe, { features }));
   const ground = await groundOf(study, parts, recipes);
@@ -48,7 +49,7 @@ export async function runComparison(
 export async function runCrossLingual(
   study: Study,
   languages: readonly string[] = languagesOf(study.corpus),
-): Promise<Findings> {
+): Promise<Findings<DetectionResults>> {
   const { corpus, recipe, seed } = study;
   if (languages.length < 2)
     throw errorAt(corpus.path, undefined, 'a cross-lingual test needs two languages. Name them in a language column.');

@@ -6,13 +6,14 @@ import { scoreSegments } from '../../evaluate/segments.js';
 import { frameOutcome, type SegmentOutcome, segmentOutcome } from '../applying/outcomes.js';
 import { needsOf } from '../features/reader.js';
 import { classifierName } from '../recipes/resolve.js';
+import type { ModelResults } from '../results.js';
 import type { Dataset } from '../training/dataset.js';
 import { summarise } from '../training/summary.js';
 import type { DetectionRow, Findings } from './findings.js';
 import { groundOf, notesOf, type Study } from './study.js';
 import { type Trial, trainAll } from './trials.js';
 
-export async function runCrossValidation(study: Study, count: number): Promise<Findings> {
+export async function runCrossValidation(study: Study, count: number): Promise<Findings<ModelResults>> {
   const { workspace, corpus, recipe, seed } = study;
   const partitions = folds(corpus, count, seed);
   const trials: Trial[] = [];

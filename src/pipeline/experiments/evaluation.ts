@@ -12,6 +12,7 @@ import { needsOf } from '../features/reader.js';
 import type { Model } from '../model/model.js';
 import { among } from '../model/provenance.js';
 import { classifierName } from '../recipes/resolve.js';
+import type { ModelResults } from '../results.js';
 import { summarise } from '../training/summary.js';
 import type { Findings } from './findings.js';
 import { measure, notesOf, requireTestLabels, type Study } from './study.js';
@@ -53,7 +54,10 @@ export interface Evaluation {
   readonly sensitivity?: number;
 }
 
-export async function runEvaluation(study: Study, { model, split, sensitivity }: Evaluation): Promise<Findings> {
+export async function runEvaluation(
+  study: Study,
+  { model, split, sensitivity }: Evaluation,
+): Promise<Findings<ModelResults>> {
   const { workspace, corpus, seed } = study;
   const { recipe } = model;
   const { recordings, notes } = await selectRecordings(workspace.cache, corpus, model, split);

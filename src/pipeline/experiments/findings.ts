@@ -14,8 +14,8 @@ import type { Trial } from './trials.js';
 type WithoutRun<Kind> = Kind extends Results ? Omit<Kind, 'format' | 'version' | 'run'> : never;
 
 /** Results, but for the record of the run that gave them. */
-export interface Findings {
-  readonly results: WithoutRun<Results>;
+export interface Findings<Kind extends Results> {
+  readonly results: WithoutRun<Kind>;
   /** For the report to draw. */
   readonly bases?: Bases;
 }

@@ -6,6 +6,7 @@ import { partition } from '../../corpus/partition.js';
 import { needsOf } from '../features/reader.js';
 import { resolveRecipe } from '../recipes/resolve.js';
 import type { Recipe } from '../recipes/schema.js';
+import type { DetectionResults } from '../results.js';
 import { summarise } from '../training/summary.js';
 import { detectionRows, detectionTable, type Findings } from './findings.js';
 import { groundOf, notesOf, type Study } from './study.js';
@@ -36,7 +37,7 @@ export function gridRecipes(recipe: Recipe, grid: Grid): Recipe[] {
   );
 }
 
-export async function runSearch(study: Study, grid: Grid): Promise<Findings> {
+export async function runSearch(study: Study, grid: Grid): Promise<Findings<DetectionResults>> {
   const recipes = gridRecipes(study.recipe, grid);
   const parts = partition(study.corpus, { seed: study.seed });
   const ground = await groundOf(study, parts, recipes);

@@ -169,7 +169,7 @@ async function sweepPoints(study: Study, subjects: Subjects, conditions: readonl
   return points;
 }
 
-export async function runSweep(study: Study, { features, conditions, model }: Sweep): Promise<Findings> {
+export async function runSweep(study: Study, { features, conditions, model }: Sweep): Promise<Findings<SweepResults>> {
   const subjects = model ? await givenSubject(study, model) : await trainSubjects(study, features);
   const { models, parts, dataset, notes } = subjects;
   const felt = distinct(conditions ?? CONDITION_NAMES)

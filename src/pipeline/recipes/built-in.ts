@@ -59,6 +59,8 @@ const robust: RecipeChanges = {
 export const BUILT_IN_RECIPES: ReadonlyMap<string, RecipeChanges> = new Map(Object.entries({ avic, sewa, robust }));
 
 export const DEFAULT_RECIPE = 'robust';
+/** The default of the experiments on continuous detection. */
+export const DETECTION_RECIPE = 'sewa';
 
 /** What changes in a model's own recipe when it is adapted to a few labelled minutes. */
 export const ADAPTATION: RecipeChanges = {

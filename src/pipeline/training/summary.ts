@@ -92,9 +92,10 @@ function leftOut(dataset: Dataset, { segments: { shortest } }: Recipe): { reason
   ];
 }
 
-export type Summary = NonNullable<Results['data']>;
+/** Each class's count in each part, what was left out, and the share of frames with a face. */
+export type DataSummary = NonNullable<Results['data']>;
 
-export function summarise(dataset: Dataset, recipe: Recipe, withFaces: boolean): Summary {
+export function summarise(dataset: Dataset, recipe: Recipe, withFaces: boolean): DataSummary {
   const parts = SPLITS.filter((split) => dataset[split].length > 0).map((split) => ({
     split,
     rows: labelsOf(dataset, split),

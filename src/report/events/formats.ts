@@ -79,4 +79,5 @@ export const EVENT_FORMATS = {
   },
 } as const satisfies Record<string, Format>;
 
+/** A kind of file that `detect` writes. */
 export type EventFormat = keyof typeof EVENT_FORMATS;

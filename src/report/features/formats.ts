@@ -39,4 +39,5 @@ export const FEATURE_FORMATS = {
   arff: (table: FeatureTable, path: string) => writeContent(path, lines(arffHeader(table), table, '?')),
 } as const;
 
+/** A kind of file that `extract` writes. */
 export type FeatureFormat = keyof typeof FEATURE_FORMATS;
