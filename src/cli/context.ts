@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { createReadStream } from 'node:fs';
 import { shellWord } from '../core/shell.js';
-import { printable } from '../core/wording.js';
+import { counted, printable } from '../core/wording.js';
 import type { RunOptions } from '../pipeline/workspace.js';
 import { ProgressDisplay } from './progress.js';
 
@@ -34,6 +34,13 @@ export async function printFile(path: string): Promise<void> {
 export function fail(failure: string): void {
   say(`error: ${failure}`);
   process.exitCode = 1;
+}
+
+/** Ends a batch by saying how much of it is done, and where. */
+export function sayWhere(folder: string, results: readonly { readonly failure?: string }[]): void {
+  const done = results.filter(({ failure }) => failure === undefined).length;
+  progress.clear();
+  if (done > 0) say(`Done: ${done} of ${counted(results.length, 'input')}, in the folder ${folder}`);
 }
 
 /** A command's flags as the options of its library function. */

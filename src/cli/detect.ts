@@ -3,7 +3,7 @@ import type { DetectOptions, DetectResult } from '../commands/detect.js';
 import { UsageError } from '../core/errors.js';
 import type { EventFormat } from '../report/events/formats.js';
 import { addClusterOptions, type ClusterFlags, EMPTY_SHARD, submitToSlurm } from './cluster.js';
-import { fail, interruption, print, printFile, type RunFlags, runOptions, say } from './context.js';
+import { fail, interruption, print, printFile, type RunFlags, runOptions, say, sayWhere } from './context.js';
 import { FACE_MODEL_FLAG, LIST_FLAG, list, MODEL_FLAG, SENSITIVITY_FLAG, withExamples, withRunFlags } from './flags.js';
 
 const FORMAT_NAMES = 'csv, json, summary, textgrid, eaf, audacity, vtt, rttm, html, clips, overlay';
@@ -71,7 +71,7 @@ async function runDetect(inputs: string[], flags: DetectFlags, command: Command)
     await print(header + eventRows(result.input, result.events));
     header = '';
   };
-  await detect({
+  const results = await detect({
     ...runOptions(options),
     inputs,
     participants,
@@ -80,6 +80,7 @@ async function runDetect(inputs: string[], flags: DetectFlags, command: Command)
     ...(slurm && { shard: EMPTY_SHARD }),
   });
   if (slurm) await submitToSlurm(command, await countInputs());
+  else if (flags.out !== undefined && !flags.quiet) sayWhere(flags.out, results);
 }
 
 export function register(program: Command): void {
@@ -89,7 +90,9 @@ export function register(program: Command): void {
     .argument('[inputs...]', 'files, folders or globs; - for a live stream on standard input')
     .option(...MODEL_FLAG)
     .option('--out <folder>', 'write a file for each input there; the same command resumes')
-    .option('--format <list>', `any of ${FORMAT_NAMES} (default: csv); html is the review page`, list)
+    .option('--format <list>', `any of ${FORMAT_NAMES} (default: csv); html is the review page`, (text) =>
+      list(text.toLowerCase()),
+    )
     .option('--eaf <path>', 'add the events to a copy of this ELAN file, or of the same-named ones in this folder')
     .option('--posteriors', "give each class's score for every 10 ms")
     .option(...SENSITIVITY_FLAG)

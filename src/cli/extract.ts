@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { ExtractOptions, ExtractResult } from '../commands/extract.js';
 import { UsageError } from '../core/errors.js';
 import { addClusterOptions, type ClusterFlags, EMPTY_SHARD, submitToSlurm } from './cluster.js';
-import { fail, printFile, type RunFlags, runOptions } from './context.js';
+import { fail, printFile, type RunFlags, runOptions, sayWhere } from './context.js';
 import { FACE_MODEL_FLAG, LIST_FLAG, withExamples, withRunFlags } from './flags.js';
 
 async function runExtract(
@@ -22,8 +22,9 @@ async function runExtract(
     else if (flags.out === undefined) await printFile(result.file);
   };
   if (slurm && formatOf(flags.out)) throw new UsageError(`--slurm needs a folder as --out, and not ${flags.out}.`);
-  await extract({ ...runOptions(options), inputs, onResult, ...(slurm && { shard: EMPTY_SHARD }) });
+  const results = await extract({ ...runOptions(options), inputs, onResult, ...(slurm && { shard: EMPTY_SHARD }) });
   if (slurm) await submitToSlurm(command, await countInputs());
+  else if (flags.out !== undefined && !formatOf(flags.out) && !flags.quiet) sayWhere(flags.out, results);
 }
 
 export function register(program: Command): void {

@@ -2,6 +2,7 @@
 import { type Command, Option } from 'commander';
 import type { ClassifyOptions } from '../commands/classify.js';
 import type { TrainOptions, TrainResult } from '../commands/train.js';
+import { UsageError } from '../core/errors.js';
 import { DEFAULT_RECIPE } from '../pipeline/recipes/built-in.js';
 import { print, progress, type RunFlags, runOptions, say } from './context.js';
 import {
@@ -55,6 +56,14 @@ async function runClassify(
   progress.clear();
   if (json) await print(`${JSON.stringify(rows, null, 2)}\n`);
   else if (flags.out === undefined) await print(classificationCsv(rows));
+}
+
+async function runExport(
+  argument: string | undefined,
+  { model = argument, out }: { model?: string; out: string },
+): Promise<void> {
+  if (model === undefined) throw new UsageError('export needs a model file, or "bundled".');
+  await (await import('../commands/export.js')).exportModel({ model, out });
 }
 
 async function runRecipe(name: string | undefined, flags: object): Promise<void> {
@@ -114,7 +123,7 @@ export function register(program: Command): void {
       .argument('[model]', 'a trained model, or "bundled"')
       .option('--model <file>', 'the same as the argument')
       .requiredOption('--out <file>', 'the .onnx file to write')
-      .action(async (model, flags) => (await import('../commands/export.js')).exportModel({ model, ...flags })),
+      .action(runExport),
     'export calls.safetensors --out calls.onnx',
   );
   withExamples(

@@ -36,6 +36,8 @@ export interface Inspection {
 /** Reads a manifest past its faults. */
 export function inspectCorpus(path: string): Inspection {
   const file = existsSync(path) && statSync(path).isDirectory() ? join(path, 'labels.csv') : path;
+  if (file !== path && !existsSync(file))
+    throw errorAt(path, undefined, 'has no labels.csv. `vocalburst corpus import` makes one from annotation files.');
   const table = parseTable(readText(file), file, HEADINGS, ['file', 'start', 'end', 'label']);
   if (table.rows.length === 0) throw errorAt(file, undefined, 'has a header but no rows.');
   const { rows: parsed, faults } = parseRows(file, table.rows);

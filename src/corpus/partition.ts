@@ -141,9 +141,9 @@ export function folds(corpus: Corpus, count: number, seed: number): Partition[] 
     );
   }
   const parts = deal(groups, Array(count).fill(1 / count), new Random(seed, 'folds'));
-  return parts.map((test) => {
+  return parts.map((test, index) => {
     const carved = carveDev(parts.filter((part) => part !== test).flat(), { seed });
-    return described({ ...carved, test }, [...unknownSpeakerNotes(whole), ...carved.notes]);
+    return described({ ...carved, test }, [...unknownSpeakerNotes(whole), ...carved.notes], ` of fold ${index + 1}`);
   });
 }
 
@@ -239,7 +239,7 @@ function unknownSpeakerNotes({ recordings }: Corpus): string[] {
   return [`No speaker is named in ${counted(unknown, 'recording')}, so one person may be in several parts.`];
 }
 
-function described({ train, dev, test }: Record<Split, Recording[]>, given: readonly string[]): Partition {
+function described({ train, dev, test }: Record<Split, Recording[]>, given: readonly string[], ofFold = ''): Partition {
   const notes = [...given];
   const sharedSpeakers = common(speakersOf([...train, ...dev]), speakersOf(test));
   if (sharedSpeakers.length > 0)
@@ -250,7 +250,7 @@ function described({ train, dev, test }: Record<Split, Recording[]>, given: read
   for (const [name, part] of Object.entries({ train, dev, test })) {
     const held = classesOf(part);
     const absent = classes.filter((label) => !held.includes(label));
-    if (part.length > 0 && absent.length > 0) notes.push(`The ${name} part has no ${listed(absent)}.`);
+    if (part.length > 0 && absent.length > 0) notes.push(`The ${name} part${ofFold} has no ${listed(absent)}.`);
   }
   return { train, dev, test, sharedSpeakers, notes };
 }

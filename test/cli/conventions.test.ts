@@ -32,6 +32,7 @@ test.each([
   [['detect', 'talk.wav', '--sensitivty', '1'], 'Did you mean --sensitivity?'],
   [['recipe', 'sewa', '--set', 'training.patiense=3'], 'Did you mean "patience"?'],
   [['extract', 'talk.wav', '--features', 'shpe'], 'Did you mean "shape"?'],
+  [['export', '--out', 'model.onnx'], 'needs a model file, or "bundled"'],
 ])('wrong usage, %j, has status 2 and a suggestion', (args, suggestion) => {
   expect(run(...args)).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining(suggestion) });
 });
@@ -41,6 +42,24 @@ test('an input that fails has status 1 and one line', () => {
     status: 1,
     stdout: '',
     stderr: expect.stringMatching(/^error: absent\.wav: [^\n]+\n$/),
+  });
+});
+
+test('a folder without labels points to the import', () => {
+  expect(run('corpus', 'check', '.')).toMatchObject({ status: 1, stderr: expect.stringContaining('corpus import') });
+});
+
+test('a batch ends by saying what is done and where, unless it is quiet', () => {
+  const args = ['detect', 'talk.wav', 'absent.wav', '--format', 'TextGrid', '--out', 'events.csv', '--jobs', '1'];
+  expect(run(...args).stderr).toMatch(/\nDone: 1 of 2 inputs, in the folder events\.csv\n$/);
+  expect(run(...args, '--quiet').stderr).toMatch(/^error: absent\.wav: [^\n]+\n$/);
+});
+
+test('an MP4 that cannot be streamed says what to pipe', () => {
+  const pipe = 'ffmpeg -v error -i talk.wav -b:a 96k -ar 48000 talk.mp4 && cat talk.mp4 | "$0" "$1" detect -';
+  expect(spawnSync('bash', ['-c', pipe, process.execPath, CLI], options)).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('pipe it as WAV'),
   });
 });
 

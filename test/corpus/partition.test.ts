@@ -130,6 +130,12 @@ it('tests every speaker once in cross-validation', () => {
   expect(() => folds(corpus, 13, 1)).toThrow(/12 folds or fewer/);
 });
 
+it('names the fold that lacks a class', () => {
+  const rows = calls(12).map((row, index) => (index === 0 ? { ...row, label: 'sneeze' } : row));
+  const notes = folds(corpusFrom(rows), 4, 1).flatMap(({ notes }) => notes);
+  expect(notes.filter((note) => /^The test part of fold \d has no sneeze/.test(note))).toHaveLength(3);
+});
+
 it('stops on the source language and scores on all of the other', () => {
   const corpus = corpusFrom([...calls(10, 'en'), ...calls(5, 'de')]);
   const { train, dev, test } = crossLingual(corpus, 'EN', 'de', 1);

@@ -24,6 +24,13 @@ async function written(name, results, faces) {
 describe('reports', () => {
   const classes = ['garbage', AWKWARD, 'red', 'absent'];
 
+  it('show a gain that rounds to nothing without a sign', () => {
+    const results = segmentResults('Ablation', ['garbage', 'red'], ['audio', 'audio+shape']);
+    for (const result of results.results.filter(({ features }) => features !== 'audio'))
+      result.versusAudio = { difference: -1e-17, intervals: { difference: [-1e-17, 1e-17] }, p: 1 };
+    expect(terminalReport(results)).toMatch(/Audio\+Shape +0\.0 \[0\.0, 0\.0\]/);
+  });
+
   it.each([
     ['segments', () => segmentResults(AWKWARD, classes, ['audio', 'audio+shape'])],
     ['detection', () => detectionResults(AWKWARD, classes, [AWKWARD], [AWKWARD])],

@@ -59,7 +59,9 @@ function scoreTable(results: readonly Result[]): Table {
 }
 
 function testCells({ difference, intervals, p }: PairedTest): Cell[] {
-  const signed = (score: Score): string => `${score && score > 0 ? '+' : ''}${percent(score)}`;
+  // A difference that rounds to nothing has no sign.
+  const signed = (score: Score): string =>
+    `${score && score > 0 ? '+' : ''}${percent(score)}`.replace(/^[+-]0\.0$/, '0.0');
   const strong = p < SIGNIFICANT;
   return [
     { ...scoreCell(difference, intervals.difference, signed), strong },
