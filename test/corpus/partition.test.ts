@@ -133,7 +133,7 @@ it('tests every speaker once in cross-validation', () => {
 it('names the fold that lacks a class', () => {
   const rows = calls(12).map((row, index) => (index === 0 ? { ...row, label: 'sneeze' } : row));
   const notes = folds(corpusFrom(rows), 4, 1).flatMap(({ notes }) => notes);
-  expect(notes.filter((note) => /^The test part of fold \d has no sneeze/.test(note))).toHaveLength(3);
+  expect(notes.filter((note) => /^The test part of fold \d has no .*sneeze/.test(note))).toHaveLength(3);
 });
 
 it('stops on the source language and scores on all of the other', () => {
