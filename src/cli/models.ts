@@ -25,12 +25,12 @@ function trainingSummary({ recipe, data, learning, settings, notes }: TrainResul
   const chosen = [...Object.entries(settings).map(([name, value]) => `${name} ${value}`), ...score];
   return [
     ...notes,
-    `Train/dev: ${data.counts.map(({ label, train = 0, dev = 0 }) => `${label} ${train}/${dev}`).join(', ')}.`,
+    `Train/dev: ${data.counts.map(({ label, train = 0, dev = 0 }) => `${label} ${train}/${dev}`).join(', ') || 'no events'}.`,
     ...(data.leftOut ?? [])
       .filter(({ count }) => count > 0)
       .map(({ reason, count }) => `Left out, ${reason}: ${count}.`),
     ...(data.faceShare === undefined ? [] : [`Frames with a face: ${(100 * data.faceShare).toFixed(1)}%.`]),
-    `Chosen on dev: ${chosen.join(', ')}.`,
+    ...(chosen.length > 0 ? [`Chosen on dev: ${chosen.join(', ')}.`] : []),
     `Model: ${out}`,
   ].join('\n');
 }

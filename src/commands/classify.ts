@@ -21,7 +21,7 @@ export async function classify(options: ClassifyOptions): Promise<Classified[]> 
   checkOptions('classify', options, { ...CORPUS_CHECKS, model: path.optional(), out: path.optional() });
   const { noiseSnr, seed = DEFAULT_SEED, out } = options;
   const model = await loadModel(options.model ?? FILE_MODEL);
-  const corpus = readCorpus(options.corpus);
+  const corpus = readCorpus(options.corpus, ['file', 'start', 'end']);
   for (const note of corpus.notes) options.onMessage?.(note);
   const rows = await withWorkspace(options, (workspace) =>
     classifyCorpus(workspace, corpus, model, whiteNoise(noiseSnr, seed)),

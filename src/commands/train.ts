@@ -1,11 +1,13 @@
 import { readFile } from 'node:fs/promises';
 import * as z from 'zod';
-import { carveDev, type Partition, partition, withoutSplit } from '../corpus/partition.js';
+import { attemptDev, carveDev, type Partition, partition, withoutSplit } from '../corpus/partition.js';
+import { eventsOf } from '../corpus/targets.js';
 import { groundOf, measure, notesOf, type Study, withVisibleFaces } from '../pipeline/experiments/study.js';
 import { usesFaces } from '../pipeline/features/reader.js';
 import { isVoiceStream, parseFeatureSet } from '../pipeline/features/streams.js';
 import { checkModelTarget, saveModel } from '../pipeline/model/file.js';
 import { DEFAULT_RECIPE } from '../pipeline/recipes/built-in.js';
+import { resolveRecipe } from '../pipeline/recipes/resolve.js';
 import type { Recipe } from '../pipeline/recipes/schema.js';
 import type { Learning } from '../pipeline/results.js';
 import { fitModel, fitRequest } from '../pipeline/training/fit.js';
@@ -39,9 +41,28 @@ export interface TrainResult {
   readonly notes: readonly string[];
 }
 
-function trainingParts({ corpus, seed, init }: Study, all = false): Partition {
-  if (!corpus.rows.some((row) => row.split) && (all || init))
-    return { ...carveDev(withoutSplit(corpus).recordings, { seed }), test: [], sharedSpeakers: [] };
+/** With fewer events than this, a dev part would decide nothing and cost a good share of the user's corrections. */
+const EVENTS_FOR_DEV = 10;
+/** Without dev nothing says when to stop, and three epochs on a few accepted events multiply the false alarms. */
+const UNCHECKED_EPOCHS = 1;
+
+/** A detector that is adapted works already, so it can do without dev. */
+function adaptationParts({ corpus, seed }: Study): Omit<Partition, 'test' | 'sharedSpeakers'> {
+  const { recordings } = withoutSplit(corpus);
+  const carved = recordings.flatMap(eventsOf).length >= EVENTS_FOR_DEV ? attemptDev(recordings, { seed }) : undefined;
+  const notes = [
+    'There are too few events to set some aside, so the result is unchecked. Review more for a larger gain.',
+  ];
+  return carved ?? { train: [...recordings], dev: [], notes };
+}
+
+function trainingParts(study: Study, all = false): Partition {
+  const { corpus, seed, init, recipe } = study;
+  if (!corpus.rows.some((row) => row.split) && (all || init)) {
+    const adapts = init && recipe.task === 'frames';
+    const parts = adapts ? adaptationParts(study) : carveDev(withoutSplit(corpus).recordings, { seed });
+    return { ...parts, test: [], sharedSpeakers: [] };
+  }
   const parts = partition(corpus, { seed });
   const held = parts.test.length > 0 ? [`Recordings kept back for "evaluate": ${parts.test.length}.`] : [];
   return { ...parts, test: [], notes: [...parts.notes, ...held] };
@@ -74,7 +95,8 @@ export async function train(options: TrainOptions): Promise<TrainResult> {
     const parts = trainingParts(study, options.all);
     const dataset = await measure(study, parts, [study.recipe]);
     const { recipes, notes } = withVisibleFaces(dataset, acceptableRecipes(study, options));
-    const recipe = recipes[0]!;
+    const unchecked = { training: { epochs: options.set?.training?.epochs ?? UNCHECKED_EPOCHS } };
+    const recipe = parts.dev.length > 0 ? recipes[0]! : resolveRecipe(recipes[0]!, unchecked);
     const withFaces = usesFaces(recipe);
     const { bases } = await groundOf(study, parts, [recipe], dataset);
     const { model, learning, settings } = await fitModel(workspace, fitRequest(recipe, dataset, bases, seed, init));

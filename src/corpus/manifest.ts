@@ -12,13 +12,14 @@ import { parseTable } from './table.js';
 import { readText } from './text-file.js';
 import { roundTime } from './time.js';
 
-const ALWAYS_WRITTEN: readonly Column[] = ['file', 'start', 'end', 'label', 'speaker'];
+const REQUIRED: readonly Column[] = ['file', 'start', 'end', 'label'];
+const ALWAYS_WRITTEN: readonly Column[] = [...REQUIRED, 'speaker'];
 /** Labels that mean something to the product or to its bundled model, in any letter case. */
 const KNOWN_LABELS = [GARBAGE, IGNORE, 'laughter', 'filler', 'consent'];
 
 /** Reads a manifest, or a folder's `labels.csv`, and stops at a fault. It does not open the media. */
-export function readCorpus(path: string): Corpus {
-  const { corpus, faults } = inspectCorpus(path);
+export function readCorpus(path: string, required?: readonly Column[]): Corpus {
+  const { corpus, faults } = inspectCorpus(path, required);
   const [first, ...others] = faults.filter((fault) => fault.severity === 'error');
   if (!first) return corpus;
   const rest = others.length > 0 ? ` \`vocalburst corpus check\` lists ${counted(others.length, 'more fault')}.` : '';
@@ -34,11 +35,11 @@ export interface Inspection {
 }
 
 /** Reads a manifest past its faults. */
-export function inspectCorpus(path: string): Inspection {
+export function inspectCorpus(path: string, required: readonly Column[] = REQUIRED): Inspection {
   const file = existsSync(path) && statSync(path).isDirectory() ? join(path, 'labels.csv') : path;
   if (file !== path && !existsSync(file))
     throw errorAt(path, undefined, 'has no labels.csv. `vocalburst corpus import` makes one from annotation files.');
-  const table = parseTable(readText(file), file, HEADINGS, ['file', 'start', 'end', 'label']);
+  const table = parseTable(readText(file), file, HEADINGS, required);
   if (table.rows.length === 0) throw errorAt(file, undefined, 'has a header but no rows.');
   const { rows: parsed, faults } = parseRows(file, table.rows);
   const warnings: Fault[] = [];

@@ -31,6 +31,8 @@ export interface PartitionOptions {
   readonly test?: number;
 }
 
+type Carved = Pick<Partition, 'train' | 'dev' | 'notes'>;
+
 export const DEFAULT_SHARE = 0.2;
 
 /** Obeys the corpus's `split`, or else makes parts that share no speaker, conversation or file. */
@@ -65,12 +67,12 @@ function givenPartition(corpus: Corpus, options: PartitionOptions): Partition {
 
 /**
  * Sets some training data aside as dev: whole speakers if train then keeps every class, else whole files, else
- * stretches of time. It sees nothing but `recordings`, so test data cannot change it.
+ * stretches of time; nothing if none of these will do. It sees nothing but `recordings`, so test data cannot change it.
  */
-export function carveDev(
+export function attemptDev(
   recordings: readonly Recording[],
   { seed, dev: share = DEFAULT_SHARE }: PartitionOptions,
-): { train: Recording[]; dev: Recording[]; notes: string[] } {
+): Carved | undefined {
   const classes = classesOf(recordings).length;
   const named = speakersOf(recordings).length > 0;
   const ways: readonly [string, () => Recording[][]][] = [
@@ -87,6 +89,13 @@ export function carveDev(
     const parts = groupBy(keepingMasks(recordingsOf(rows), recordings), ({ split }) => split);
     return { train: parts.get('train')!, dev: parts.get('dev')!, notes: [`Dev was taken from train ${way}.`] };
   }
+  return undefined;
+}
+
+/** `attemptDev` for those who cannot do without. */
+export function carveDev(recordings: readonly Recording[], options: PartitionOptions): Carved {
+  const carved = attemptDev(recordings, options);
+  if (carved) return carved;
   throw new InputError(
     'There are too few training labels to set some aside for validation. Label each class several times, or mark rows as dev in a split column.',
   );
@@ -187,7 +196,8 @@ export function crossLingual(corpus: Corpus, source: string, target: string, see
 function independentGroups(corpus: Corpus, least: number): Recording[][] {
   const groups = linkedGroups(corpus.recordings);
   if (groups.length >= least) return groups;
-  const advice = 'Add a split column with train or test on every row, or add recordings of other speakers.';
+  const advice =
+    'Add a split column with train or test on every row, add recordings of other speakers, or train with --all.';
   throw errorAt(
     corpus.path,
     undefined,

@@ -93,6 +93,21 @@ test('adapting keeps the z-scores and classes, even from one speaker who never l
   ).rejects.toThrow(/"features" cannot change/);
 });
 
+test.each(['filler', 'garbage'])('one reviewed event, labelled %s, is enough to adapt a model', async (label) => {
+  const rows = ['file,start,end,label', 's7.wav,0,1,ignore', `s7.wav,1,1.4,${label}`, 's7.wav,1.4,99,ignore'];
+  writeFileSync(at('one.csv'), rows.join('\n'));
+  const { notes } = await train({ ...run, corpus: at('one.csv'), init: model, out: at('one.safetensors') });
+  const [before, after] = [await loadModel(model), await loadModel(at('one.safetensors'))];
+  expect(notes.join()).toContain('unchecked');
+  expect(after).toMatchObject({ classes: before.classes, decoder: before.decoder });
+  expect(after.classifier).not.toEqual(before.classifier);
+});
+
+test('classify needs no label column', async () => {
+  writeFileSync(at('spans.csv'), 'file,start,end\ns7.wav,1,1.4');
+  expect(await classify({ ...run, model, corpus: at('spans.csv') })).toMatchObject([{ start: 1, reference: '' }]);
+});
+
 test('a copy at another speed has its labels where its sounds are', async () => {
   const augment = {
     copies: 1,

@@ -122,7 +122,8 @@ export async function tunedDecoder(
 ): Promise<Decoder> {
   const outcome = await frameOutcome(cache, model, dev);
   const events = outcome.flatMap(({ reference }) => reference);
-  const rules = tuneDecoder(outcome, model.recipe.frames.decoding).classes.map((rule, index) => {
+  const tuned = dev.length > 0 ? tuneDecoder(outcome, model.recipe.frames.decoding) : model.decoder;
+  const rules = tuned.classes.map((rule, index) => {
     const label = model.classes[index + 1]!;
     const few = events.filter((event) => event.label === label).length < EVENTS_TO_RETUNE;
     return (few && init?.decoder.classes[init.classes.indexOf(label) - 1]) || rule;
@@ -140,12 +141,13 @@ export async function fitFrames(workspace: Workspace, lesson: Lesson, items: Ite
   const moments = init?.moments ?? fitStreamMoments(recipe, examples);
   const fuse = createFusion(recipe, moments);
   const sets = { train: fusedSet(learnt, fuse), dev: fusedSet(await openUtterances(reader, items.dev, lesson), fuse) };
+  const checked = !init || items.dev.length > 0;
   const { network, learning } = await trainRound(workspace, lesson, {
     step: 'Training',
     network: firstNetwork(lesson),
     set: varied(sets.train, lesson),
     training: recipe.training,
-    validate: validator(sets.dev, classes),
+    validate: checked ? validator(sets.dev, classes) : undefined,
   });
   const modelOf = async (chosen: Network): Promise<Model> => {
     const decoder = defaultDecoder(classes.length - 1);
@@ -153,9 +155,9 @@ export async function fitFrames(workspace: Workspace, lesson: Lesson, items: Ite
     return { ...model, decoder: await tunedDecoder(workspace, lesson, model, items.dev) };
   };
   const plain = await modelOf(network);
-  const choice = { learning, settings: { epochs: learning.bestEpoch } };
+  const choice = { learning, settings: { ...(checked && { epochs: learning.bestEpoch }) } };
   // An adapted network already holds its smoother.
-  const smooths = recipe.frames.smoothing > 0 && network.spec.smoothing.length === 0;
+  const smooths = checked && recipe.frames.smoothing > 0 && network.spec.smoothing.length === 0;
   const last = smooths ? await addSmoothing(workspace, lesson, network, sets) : network;
   const heldOut = recipe.fusion.late ? heldOutOf(logitsOf(last, sets.dev)) : undefined;
   return { ...choice, heldOut, ...(smooths ? { model: await modelOf(last), unsmoothed: plain } : { model: plain }) };

@@ -37,7 +37,8 @@ export function classesToLearn(dataset: Dataset, known: readonly string[] = []):
     const advice = 'Label some there, or relabel those rows as garbage or ignore.';
     throw new InputError(`The training part has no example of ${listed(empty.map(quoted))}. ${advice}`);
   }
-  if (classes.length >= 2) return classes;
+  // Rejected false alarms alone are a lesson for a detector that is adapted.
+  if (classes.length >= 2 || (dataset.task === 'frames' && known.length > 0)) return classes;
   const held = classes.length > 0 ? `only the class ${quoted(classes[0]!)}` : 'no usable label';
   const wanted = dataset.task === 'frames' ? 'some events' : 'segments of at least two classes';
   throw new InputError(`The training part has ${held}. Label ${wanted} in it.`);
