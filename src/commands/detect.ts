@@ -93,6 +93,7 @@ export async function detect(options: DetectOptions): Promise<DetectResult[]> {
       participants,
       faceModel,
       listsPeople,
+      showsFaces: formats.includes('html') || formats.includes('overlay'),
     };
     const mesh = faceModel && (await workspace.cache.fingerprint(faceModel));
     const eafContents: string[] = [];

@@ -10,6 +10,9 @@ const HEAD_BYTES = 1024;
 /** The least probing that still finds the streams of MPEG-TS. By default ffmpeg first listens for 5 s. */
 const INPUT = ['-analyzeduration', '100000', '-threads', '1', '-protocol_whitelist', 'pipe', '-i', 'pipe:0'];
 
+/** An MP4 whose samples come before their index. */
+const INDEX_LAST = /^.{4}ftyp(?:(?!moov).)*mdat/s;
+
 export interface LiveMedia extends Media {
   /** For ffmpeg's standard input. */
   readonly bytes: AsyncIterable<Uint8Array>;
@@ -42,6 +45,12 @@ export async function openLive(source: AsyncIterable<Uint8Array>, signal?: Abort
     head = Buffer.concat([head, next.value]);
   }
   if (head.length === 0) throw new InputError(`${LIVE_NAME}: is empty`);
+  if (INDEX_LAST.test(head.toString('latin1'))) {
+    stream.destroy();
+    throw new InputError(
+      `${LIVE_NAME}: is an MP4 with its index at the end, which cannot be streamed; give the file by name`,
+    );
+  }
   const wav = readWavHeader(head);
   const raw = wav ? ['-f', wav.format, '-ar', `${wav.sampleRate}`, '-ac', `${wav.channels}`] : [];
   return {

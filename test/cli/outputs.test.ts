@@ -6,6 +6,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { packagePath } from '../../src/core/package.js';
 import { readAnnotations } from '../../src/corpus/annotations/read.js';
 import { detect } from '../../src/index.js';
+import { runFfmpeg } from '../../src/media/ffmpeg.js';
 import { scratchFolder } from '../support/files.js';
 import { talk, trainSoundDetector, wav } from '../support/talk.js';
 
@@ -41,6 +42,24 @@ test('a corrected TextGrid survives a run that finds other events', async () => 
   const [{ failure }] = await detect({ ...options, sensitivity: 0 });
   expect(failure).toContain('did not replace');
   expect(readFileSync(files[0], 'utf8')).toBe(corrected);
+});
+
+test('a run that finds no events removes the clips of an earlier one', async () => {
+  const options = { ...run, inputs: [at('changing.wav')], out: at('clips'), formats: ['clips'] };
+  copyFileSync(at('call.wav'), at('changing.wav'));
+  expect((await detect(options))[0].files.length).toBeGreaterThan(5);
+  writeFileSync(at('changing.wav'), wav(new Float32Array(16_000)));
+  await detect(options);
+  expect(readdirSync(at('clips', 'changing.clips'))).toEqual([]);
+});
+
+test('a silent video gets a review page, but never an empty table alone', async () => {
+  await runFfmpeg(['-f', 'lavfi', '-i', 'color=gray:64x64:d=0.2', at('silent.mp4')], { name: 'silent.mp4' });
+  const options = { ...run, inputs: [at('silent.mp4')], out: at('silent') };
+  expect((await detect(options))[0].failure).toContain('has no sound');
+  const [{ files, events, notes }] = await detect({ ...options, formats: ['html'] });
+  expect({ files, events }).toEqual({ files: [at('silent', 'silent.html')], events: [] });
+  expect(notes.join()).toContain('no events were looked for');
 });
 
 test("the copy of a user's EAF follows changes to it, also in the same folder", async () => {

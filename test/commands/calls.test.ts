@@ -7,7 +7,7 @@ import { collect, sum } from '../../src/core/collections.js';
 import { overlap } from '../../src/core/interval.js';
 import { detect, detectLive } from '../../src/index.js';
 import { runFfmpeg } from '../../src/media/ffmpeg.js';
-import { zoomName } from '../../src/pipeline/detection/zoom.js';
+import { zoomCall, zoomNames } from '../../src/pipeline/detection/zoom.js';
 import { scratchFolder } from '../support/files.js';
 import { talk, trainSoundDetector, wav } from '../support/talk.js';
 
@@ -107,7 +107,26 @@ describe('a Zoom folder', () => {
 
   test('has names in old and new spellings', () => {
     const files = ['audioAnnaBerg11234567890.m4a', 'audio_only_16778240_Anna Berg.m4a', 'audio_only_1.m4a'];
-    expect(files.map(zoomName)).toEqual(['AnnaBerg', 'Anna Berg', 'audio_only_1']);
+    expect(zoomNames(files, 'zoom_0.mp4')).toEqual(['AnnaBerg', 'Anna Berg', 'audio_only_1']);
+  });
+
+  test('keeps apart people whose names differ in their last digits, and joins one who came back', () => {
+    const numbered = ['audioP0111234567890.m4a', 'audioP0221234567890.m4a', 'audioP0131234567890.m4a'];
+    expect(zoomNames(numbered, 'video1234567890.mp4')).toEqual(['P01', 'P02', 'P01']);
+    expect(zoomNames(['audioGuest1.m4a', 'audioGuest2.m4a'], 'call.mp4')).toEqual(['Guest1', 'Guest2']);
+  });
+
+  test.each([
+    [true, 'video1234567890.mp4', 'audio1234567890.m4a'],
+    [true, 'zoom_0.mp4', 'audio_only.m4a'],
+    [true, 'GMT20240102-101500_Recording_640x360.mp4', 'GMT20240102-101500_Recording.m4a'],
+    [false, 'video1234567890.mp4', 'audio2234567890.m4a'],
+    [false, 'video1.mp4', 'audio1.m4a'],
+  ])('without own files is one call (%s) with %s and %s', (isCall, ...names) => {
+    const call = at(names.join());
+    mkdirSync(call);
+    for (const name of names) writeFileSync(join(call, name), '');
+    expect(zoomCall(call)?.repeats).toEqual(isCall ? [join(call, names[1])] : undefined);
   });
 });
 

@@ -2,6 +2,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { Readable } from 'node:stream';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { InputError } from '../../src/core/errors.js';
 import { packagePath } from '../../src/core/package.js';
@@ -60,6 +61,11 @@ describe('a file that cannot be used', () => {
   it("does not include a browser's recording that stops in the middle of a block", async () => {
     const file = halved('browser.mka', `${sound()} -c:a pcm_s16le -live 1`);
     expect((await samplesOf(file)).length / 16000).toBeCloseTo(3, 0);
+  });
+
+  it('says why an ordinary MP4 cannot be streamed', async () => {
+    const bytes = readFileSync(make('plain.m4a', '-f lavfi -i sine=d=0.1'));
+    await expect(readSamples(Readable.from([bytes])).next()).rejects.toThrow(/index at the end/);
   });
 
   it('tells a missing stream, and takes cover art for no picture', async () => {

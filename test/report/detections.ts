@@ -29,7 +29,8 @@ export function voiceOf(source, duration, events, participant) {
       posteriors.data[4 * row + 1 + CLASSES.indexOf(label)] = 0.9;
     }
   }
-  return { source, participant, levels: stored(levels), posteriors: stored(posteriors) };
+  const id = participant && (source.channel === undefined ? participant : `channel${source.channel}`);
+  return { source, id, participant, levels: stored(levels), posteriors: stored(posteriors) };
 }
 
 /** Where a point of a face lies: in a grid of 5 x 4 that sways about the face's place. */

@@ -39,6 +39,13 @@ export function posteriorColumns({ classes }: Model): string[] {
   return distinct([GARBAGE, ...classes]);
 }
 
+/** Posteriors that are sure of garbage throughout. */
+export function allGarbage(columns: readonly string[], { from, to }: FrameRange): Frames {
+  const block = createFrames(columns, to - from, FRAME_RATE, from);
+  for (let row = 0; row < block.rows; row++) rowOf(block, row)[0] = 1;
+  return block;
+}
+
 /** Whether a model can work on sound as it comes, with nothing measured beforehand. */
 export function listensOnly({ recipe }: Model): boolean {
   return recipe.task === 'frames' && streamsOf(recipe).every(isVoiceStream);
@@ -77,8 +84,7 @@ function* slideWindow(model: Model, read: ReadStreams, turns: readonly Turn[], a
     return { from, to: Math.min(rows, from + model.window!), face: turnsWithin(turns, hop)[0]!.face };
   };
   for (const range of splitRange({ from: 0, to: rows }, BLOCK)) {
-    const block = createFrames(columns, range.to - range.from, FRAME_RATE, range.from);
-    for (let row = 0; row < block.rows; row++) rowOf(block, row)[0] = 1;
+    const block = allGarbage(columns, range);
     const sounding = splitRange(range, HOP)
       .map((hop) => ({ hop, window: windowOf(hop) }))
       .filter(({ window }) => audible.length === 0 || audible.subarray(window.from, window.to).includes(1));

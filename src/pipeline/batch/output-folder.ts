@@ -106,7 +106,7 @@ export class OutputFolder {
         moved.push(file);
       } else (ours[0] === fresh ? edited : blocked).push(file);
     }
-    await this.removeSurplus(written, files);
+    await this.removeSurplus(written, files, readdirSync(staged));
     const receipt: Receipt = {
       version: 1,
       source: relative(this.path, input.path),
@@ -127,11 +127,14 @@ export class OutputFolder {
   }
 
   /** A subfolder, such as one of clips, is one result: what an earlier run put in it beyond the new files is stale. */
-  private async removeSurplus(written: Map<string, string[]>, files: readonly string[]): Promise<void> {
+  private async removeSurplus(
+    written: Map<string, string[]>,
+    files: readonly string[],
+    subfolders: readonly string[],
+  ): Promise<void> {
     const current = new Set(files);
-    const subfolders = new Set(files.map(dirname).filter((folder) => folder !== '.'));
     for (const [file, ours] of written) {
-      if (current.has(file) || !subfolders.has(dirname(file))) continue;
+      if (current.has(file) || !subfolders.includes(dirname(file))) continue;
       if (isReplaceable(await contentOf(join(this.path, file)), ours)) remove(join(this.path, file));
       written.delete(file);
     }

@@ -3,7 +3,7 @@
 import { indices } from '../../core/collections.js';
 import { InputError } from '../../core/errors.js';
 import type { VocalEvent } from '../../core/events.js';
-import { FRAME_RATE } from '../../core/frames.js';
+import { FRAME_RATE, PICTURE_RATE } from '../../core/frames.js';
 import { byTime } from '../../core/interval.js';
 import { listed } from '../../core/wording.js';
 import { posteriorColumns } from '../applying/posteriors.js';
@@ -18,8 +18,8 @@ import type { Workspace } from '../workspace.js';
 import { Bleed, ownChannels } from './bleed.js';
 import type { Detection } from './detection.js';
 import { type Detector, type Heard, Listener } from './listener.js';
-import { facesOfVoices, type Microphone, type Names, namePeople, type People } from './people.js';
-import { zoomCall, zoomName } from './zoom.js';
+import { facesOfVoices, type Microphone, microphoneId, type Names, namePeople, type People } from './people.js';
+import { type ZoomVoice, zoomCall } from './zoom.js';
 
 export const CHANNEL_MODES = ['auto', 'mix', 'separate'] as const;
 
@@ -31,6 +31,8 @@ export interface CallOptions {
   readonly faceModel?: string;
   /** Follows the faces even when there is no event to credit. */
   readonly listsPeople?: boolean;
+  /** The faces are shown, so they are worth following even where the model has no sound to go by. */
+  readonly showsFaces?: boolean;
 }
 
 interface Found {
@@ -58,7 +60,7 @@ class Call {
     this.listener = new Listener(options, workspace);
   }
 
-  async search(ownFiles: readonly string[]): Promise<Found> {
+  async search(ownFiles: readonly ZoomVoice[]): Promise<Found> {
     const { media, needs, listener } = this;
     const mix = await listener.prepare({ file: media }, needs);
     const faces = mix.tracked?.participants.map(({ id }) => id) ?? [];
@@ -68,6 +70,8 @@ class Call {
       ...(needs.voice && !hears ? ['sound'] : []),
       ...(needs.faces && faces.length === 0 ? ['face'] : []),
     ];
+    const { showsFaces, audioOnly } = this.options;
+    if (!hears && !needs.faces && showsFaces && !audioOnly) return this.followFaces(mix);
     if (!hears && faces.length === 0)
       throw new InputError(`${media}: has no ${missing.join(' and no ')}, so the model has nothing to go by.`);
     this.notes.push(...missing.map((part) => `${media}: has no ${part}; the model worked without it.`));
@@ -76,13 +80,13 @@ class Call {
   }
 
   /** Each person's own file or channel; none for mixed sound. */
-  private async microphones(mix: Prepared, ownFiles: readonly string[]): Promise<Own[]> {
+  private async microphones(mix: Prepared, ownFiles: readonly ZoomVoice[]): Promise<Own[]> {
     const { cache } = this.workspace;
     const { channels: mode = 'auto' } = this.options;
     if (mode === 'mix') return [];
     const levels = ownFiles.length > 0 ? [] : channelLevelsOf(cache, mix);
     const sources = [
-      ...ownFiles.map((file) => ({ source: { file, video: this.media }, name: zoomName(file) })),
+      ...ownFiles.map(({ file, name }) => ({ source: { file, video: this.media }, name })),
       ...(mode === 'auto' ? ownChannels(levels) : indices(levels.length)).map((channel) => ({
         source: { file: this.media, channel },
       })),
@@ -119,7 +123,7 @@ class Call {
   private async searchEachVoice(microphones: readonly Own[], mix: Prepared): Promise<Found> {
     const { cache, signal } = this.workspace;
     const heard: Heard[] = [];
-    for (const { prepared } of microphones) heard.push(await this.listener.hear(prepared));
+    for (const own of microphones) heard.push({ ...(await this.listener.hear(own.prepared)), id: microphoneId(own) });
     const bleed = new Bleed(microphones.map(({ levels }) => levels));
     const tracked = await this.faces(mix, heard);
     const tracks = tracked && openTracks(cache, tracked);
@@ -127,6 +131,16 @@ class Call {
     const people = namePeople(microphones, faces, tracks, this.options.participants ?? {});
     const own = (voice: number): VocalEvent[] => heard[voice]!.events.filter((event) => bleed.isOwn(voice, event));
     return { heard: heard.map((each, voice) => credited(each, people.voices[voice]!, own(voice))), people };
+  }
+
+  /** A model that only listens can find nothing in a silent video, but events can still be added to its faces by hand. */
+  private async followFaces(mix: Prepared): Promise<Found> {
+    const tracked = await this.faces(mix, []);
+    if (!tracked) throw new InputError(`${this.media}: has no sound and no picture.`);
+    this.notes.push(`${this.media}: has no sound, so no events were looked for; only its faces were followed.`);
+    const heard = await this.listener.nothing(mix.source, (tracked.frames * FRAME_RATE) / PICTURE_RATE);
+    const tracks = openTracks(this.workspace.cache, tracked);
+    return { heard: [heard], people: namePeople([], [], tracks, this.options.participants ?? {}) };
   }
 
   /** With nothing to hear, the model looks at one face at a time. */

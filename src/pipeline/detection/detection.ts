@@ -7,6 +7,8 @@ import type { Source } from '../features/prepare.js';
 /** One sound that was searched: a recording's mix, or one person's channel, track or file. */
 export interface Voice {
   readonly source: Source;
+  /** What a person's own sound is called before any naming, such as `channel1`; absent for a mix. */
+  readonly id?: string;
   /** Whose it is; absent for a mix. */
   readonly participant?: string;
   /** The level in decibels of full scale, 100 rows a second; absent for a recording without sound. */

@@ -1,8 +1,8 @@
 // Runs a model over the sounds and faces of one call.
 import { createEventDecoder } from '../../classify/decoding/decoder.js';
 import type { VocalEvent } from '../../core/events.js';
-import { FRAME_RATE, splitRange } from '../../core/frames.js';
-import { Applier } from '../applying/posteriors.js';
+import { FRAME_RATE, type Frames, splitRange } from '../../core/frames.js';
+import { Applier, allGarbage, posteriorColumns } from '../applying/posteriors.js';
 import { cachedFrames, openFrames, type StoredFrames } from '../cache/frames.js';
 import { buildId } from '../cache/slots.js';
 import { castRecording } from '../features/casting.js';
@@ -44,6 +44,16 @@ export class Listener {
     const posteriors = await cachedFrames(cache, key, () => new Applier(cache, model).posteriors(prepared, turns));
     const stored = levels === undefined ? undefined : openFrames(cache, levels);
     return { source, levels: stored, posteriors, events: this.decode(posteriors) };
+  }
+
+  /** What stands for a sound that is not there: garbage in every frame. */
+  async nothing(source: Source, rows: number): Promise<Heard> {
+    const { cache } = this.workspace;
+    const columns = posteriorColumns(this.detector.model);
+    function* blocks(): Generator<Frames> {
+      for (const range of splitRange({ from: 0, to: rows }, BLOCK)) yield allGarbage(columns, range);
+    }
+    return { source, posteriors: await cachedFrames(cache, cache.key('no sound', columns, rows), blocks), events: [] };
   }
 
   private decode(posteriors: StoredFrames): VocalEvent[] {

@@ -5,8 +5,6 @@ import { PICTURE_RATE, spanOf } from '../../core/frames.js';
 import { probe } from '../../media/probe.js';
 import { digest } from '../../pipeline/cache/fingerprint.js';
 import type { Detection } from '../../pipeline/detection/detection.js';
-import { microphoneId } from '../../pipeline/detection/people.js';
-import { zoomName } from '../../pipeline/detection/zoom.js';
 import { thumbnails } from '../../pipeline/faces/thumbnails.js';
 import { LANDMARK_COLUMNS } from '../../video/points.js';
 import { rounded } from '../events/tables.js';
@@ -22,11 +20,8 @@ export interface ReviewOptions {
 }
 
 /** What someone is called before any naming: by their own sound, which every run finds alike, and by their faces. */
-function aliasesOf(name: string, { voices, media }: Detection, face: Face | undefined): string[] {
-  const microphones = voices.flatMap(({ participant, source }) => {
-    if (participant !== name || (source.file === media && source.channel === undefined)) return [];
-    return microphoneId({ source, name: source.channel === undefined ? zoomName(source.file) : undefined });
-  });
+function aliasesOf(name: string, { voices }: Detection, face: Face | undefined): string[] {
+  const microphones = voices.flatMap(({ participant, id }) => (participant === name && id ? id : []));
   return distinct([...microphones, ...(face?.ids ?? [])]);
 }
 
