@@ -43,8 +43,8 @@ export async function rmsLevel(blocks: Samples): Promise<number> {
   return count > 0 ? Math.sqrt(energy / count) : 0;
 }
 
-/** 1 for each frame within 30 dB of the recording's 95th-percentile level. */
+/** 1 for each frame within 30 dB of the recording's 95th-percentile level. Digital silence never is, however common. */
 export function audibleFrames(decibels: Float32Array): Uint8Array {
   const loud = quantile(decibels, 0.95) ?? 0;
-  return new Uint8Array(decibels.map((level) => Number(level >= loud - AUDIBLE_DECIBELS)));
+  return new Uint8Array(decibels.map((level) => Number(level > SILENCE_DB && level >= loud - AUDIBLE_DECIBELS)));
 }

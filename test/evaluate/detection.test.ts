@@ -55,6 +55,7 @@ describe('frame scores', () => {
   });
 
   it('leaves out ignored frames, and quiet ones among the audible', () => {
+    expect(audibleFrames(Float32Array.of(-100, -100))).toEqual(Uint8Array.of(0, 0));
     const audible = audibleFrames(Float32Array.of(-20, -49, -51, -20, -20));
     const scores = scoreDetection([recording([0.9, 0.5, 0.1, 0.2, 1], [1, 0, 1, 0, -1], { audible })], 1);
     expect(scores).toMatchObject({ uaauc: 0.5, audibleUaauc: 1, intervals: { uaauc: null } });
