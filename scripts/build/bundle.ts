@@ -1,14 +1,38 @@
 import { readFileSync, rmSync } from 'node:fs';
-import { build, type Plugin } from 'esbuild';
+import { isBuiltin } from 'node:module';
+import { type BuildOptions, build, type Plugin } from 'esbuild';
 import { globSync } from 'tinyglobby';
 
 /** The packages that every start needs. The others load when they are first used, from where they are installed. */
 const INLINED = /^(zod|commander|papaparse|fastest-levenshtein)($|\/)/;
 
+/** A module that stands for a package. A plain import of it would move to the top of the bundle, and load at once. */
+async function standIn(name: string): Promise<string> {
+  const { default: _, ...named } = await import(name);
+  const names = Object.keys(named).filter((key) => /^\w+$/.test(key));
+  return `const loaded = await import('${name}'); export default loaded.default;
+    ${names.map((key) => `export const ${key} = /* @__PURE__ */ (() => loaded.${key})();`).join('\n')}`;
+}
+
 const otherPackages: Plugin = {
   name: 'other-packages',
-  setup: (bundler) =>
-    bundler.onResolve({ filter: /^[^./]/ }, ({ path }) => (INLINED.test(path) ? undefined : { external: true })),
+  setup(bundler): void {
+    bundler.onResolve({ filter: /^[^./]/ }, ({ path, kind }) => {
+      if (INLINED.test(path)) return undefined;
+      return kind === 'import-statement' && !isBuiltin(path) ? { path, namespace: 'package' } : { external: true };
+    });
+    bundler.onLoad({ filter: /./, namespace: 'package' }, async ({ path }) => ({ contents: await standIn(path) }));
+  },
+};
+
+const COMMON: BuildOptions = {
+  bundle: true,
+  format: 'esm',
+  platform: 'node',
+  target: 'node20',
+  plugins: [otherPackages],
+  // The inlined CommonJS packages require Node's own modules.
+  banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
 };
 
 /** The modules that tasks name, and the worker that runs them. */
@@ -24,21 +48,13 @@ function workerModules(): string[] {
  */
 export async function bundleEntries(): Promise<void> {
   for (const folder of ['dist/cli', 'dist/chunks', 'dist/workers']) rmSync(folder, { recursive: true, force: true });
+  // `packagePath` counts on each file lying two folders below the package.
+  await build({ ...COMMON, entryPoints: ['src/cli/main.ts'], outfile: 'dist/cli/main.js' });
   await build({
-    entryPoints: [
-      { in: 'src/cli.ts', out: 'cli' },
-      ...workerModules().map((name) => ({ in: `src/${name}.ts`, out: `workers/${name}` })),
-    ],
+    ...COMMON,
+    entryPoints: workerModules().map((name) => ({ in: `src/${name}.ts`, out: `workers/${name}` })),
     outdir: 'dist',
-    // `packagePath` counts on lying two folders below the package.
     chunkNames: 'chunks/[hash]',
-    bundle: true,
     splitting: true,
-    format: 'esm',
-    platform: 'node',
-    target: 'node20',
-    plugins: [otherPackages],
-    // The inlined CommonJS packages require Node's own modules.
-    banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
   });
 }

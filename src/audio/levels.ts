@@ -1,6 +1,7 @@
 import { createFrames, FRAME_RATE, type Frames, type Samples, type Stage } from '../core/frames.js';
 import { innerProduct, quantile } from '../core/typed-arrays.js';
 import { HOP } from '../kernels/frame-analysis.js';
+import { energies } from '../kernels/samples.js';
 import { decibelsOf } from './decibels.js';
 import { createStage, type DescriptorDefinition } from './framing.js';
 
@@ -10,8 +11,8 @@ const AUDIBLE_DECIBELS = 30;
 const COLUMNS = ['level'];
 
 /** The sum of the squares of the samples. */
-export function energyOf(samples: Float32Array, from = 0, to: number = samples.length): number {
-  return innerProduct(samples, samples, from, to);
+export function energyOf(samples: Float32Array): number {
+  return innerProduct(samples, samples, 0, samples.length);
 }
 
 const levelSet: DescriptorDefinition<Frames> = {
@@ -19,9 +20,8 @@ const levelSet: DescriptorDefinition<Frames> = {
   framing: { before: 0, after: 0, padded: false },
   measure({ first, rows, samples }): Frames {
     const frames = createFrames(COLUMNS, rows, FRAME_RATE, first);
-    for (let row = 0; row < rows; row++) {
-      frames.data[row] = Math.max(SILENCE_DB, decibelsOf(energyOf(samples, row * HOP, (row + 1) * HOP) / HOP));
-    }
+    const sums = energies(samples, HOP);
+    for (let row = 0; row < rows; row++) frames.data[row] = Math.max(SILENCE_DB, decibelsOf(sums[row]! / HOP));
     return frames;
   },
   createTracker: () => ({ track: (_, frames) => frames }),

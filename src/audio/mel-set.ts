@@ -3,7 +3,7 @@
 import { indices } from '../core/collections.js';
 import { createFrames, FRAME_RATE, type Frames } from '../core/frames.js';
 import { HOP } from '../kernels/frame-analysis.js';
-import { MEL_FRAME_LENGTH, MEL_ROW, melFrames } from '../kernels/mel.js';
+import { logBands, MEL_FRAME_LENGTH, MEL_ROW, melFrames } from '../kernels/mel.js';
 import { powerRatio } from './decibels.js';
 import type { Chunk, DescriptorDefinition, Tracker } from './framing.js';
 import { RunningLevel } from './running-level.js';
@@ -40,24 +40,25 @@ class MelTracker implements Tracker<Float32Array> {
 
   track({ first, rows }: Chunk, measured: Float32Array): Frames {
     const frames = createFrames(COLUMNS, rows, FRAME_RATE, first);
+    const { data } = frames;
+    const scales = new Float64Array(rows);
     for (let row = 0; row < rows; row++) {
       const from = row * MEL_ROW.width;
       const to = row * COLUMNS.length;
-      const loudness = this.writeBands(measured, from, frames.data, to);
+      let energy = 0;
+      for (let band = 0; band < BANDS; band++) {
+        energy += measured[from + band]!;
+        data[to + band] = measured[from + band]!;
+      }
+      // Digital silence leaves the running level as it was.
+      scales[row] = energy > DIGITAL_SILENCE ? 1 / this.level.next(energy) : 0;
+      const loudness = energy * scales[row]!;
+      data[to + LEVEL] = Math.log(loudness + BANDS * BAND_FLOOR);
       const voicing = (measured[from + MEL_ROW.voicing]! * loudness) / (loudness + AUDIBLE);
-      this.writePitch(voicing, measured[from + MEL_ROW.pitch]!, frames.data, to);
+      this.writePitch(voicing, measured[from + MEL_ROW.pitch]!, data, to);
     }
+    logBands(data, COLUMNS.length, scales, BAND_FLOOR);
     return frames;
-  }
-
-  /** Returns the frame's energy relative to the running level, which digital silence leaves as it was. */
-  private writeBands(measured: Float32Array, from: number, data: Float32Array, to: number): number {
-    let energy = 0;
-    for (let band = 0; band < BANDS; band++) energy += measured[from + band]!;
-    const scale = energy > DIGITAL_SILENCE ? 1 / this.level.next(energy) : 0;
-    for (let band = 0; band < BANDS; band++) data[to + band] = Math.log(measured[from + band]! * scale + BAND_FLOOR);
-    data[to + LEVEL] = Math.log(energy * scale + BANDS * BAND_FLOOR);
-    return energy * scale;
   }
 
   /** Pitch is in octaves from `MIDDLE_PITCH` and its change in semitones a frame; both are 0 without a voice. */

@@ -1,6 +1,7 @@
-import { FRAME_RATE, type Frames, type Samples } from '../core/frames.js';
+import { FRAME_RATE, type Frames, type Samples, through } from '../core/frames.js';
+import { mapAhead } from '../core/in-order.js';
 import type { Pool, Task } from '../core/tasks.js';
-import { type DescriptorSet, definitionOf } from './descriptors.js';
+import { createDescriptors, type DescriptorSet, definitionOf } from './descriptors.js';
 import { type Chunk, Framer } from './framing.js';
 
 /** A worker takes about as long to start as this thread takes for these frames, so shorter sound never starts one. */
@@ -28,34 +29,23 @@ function share(samples: Float32Array, spare: ArrayBufferLike | undefined): Float
  * stream. It is for one long recording, and holds back far too much for a live one.
  */
 export async function* describeOnPool(samples: Samples, set: DescriptorSet, pool: Pool): AsyncGenerator<Frames> {
+  if (pool.jobs === 1) return yield* through(samples, createDescriptors(set));
   const definition = definitionOf(set);
   const framer = new Framer(definition.framing, TASK_ROWS);
   const tracker = definition.createTracker();
-  const running: { readonly chunk: Chunk; readonly measured: Promise<unknown> }[] = [];
   const spare: ArrayBufferLike[] = [];
-  const start = (view: Chunk): void => {
+  async function* chunks(): AsyncGenerator<Chunk> {
+    for await (const block of samples) yield* framer.push(block);
+  }
+  const start = async (view: Chunk): Promise<[Chunk, unknown]> => {
     const chunk = { ...view, samples: share(view.samples, spare.pop()) };
-    const measured = pool.run(MEASURE, { set, chunk });
-    // A failure is thrown when its turn comes, and not at all if the reader has stopped by then.
-    measured.catch(() => {});
-    running.push({ chunk, measured });
+    const here = chunk.first < FRAMES_BEFORE_WORKERS;
+    return [chunk, here ? definition.measure(chunk) : await pool.run(MEASURE, { set, chunk })];
   };
-  async function* finishAllBut(count: number): AsyncGenerator<Frames> {
-    while (running.length > count) {
-      const { chunk, measured } = running.shift()!;
-      yield tracker.track(chunk, await measured);
-      spare.push(chunk.samples.buffer);
-    }
+  for await (const [chunk, measured] of mapAhead(chunks(), TASKS_AHEAD_PER_JOB * pool.jobs, start)) {
+    yield tracker.track(chunk, measured);
+    spare.push(chunk.samples.buffer);
   }
-
-  for await (const block of samples) {
-    for (const chunk of framer.push(block)) {
-      if (pool.jobs === 1 || chunk.first < FRAMES_BEFORE_WORKERS) yield tracker.track(chunk, definition.measure(chunk));
-      else start(chunk);
-      yield* finishAllBut(TASKS_AHEAD_PER_JOB * pool.jobs);
-    }
-  }
-  yield* finishAllBut(0);
   const last = framer.flush();
   yield tracker.track(last, definition.measure(last));
 }

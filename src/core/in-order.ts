@@ -34,3 +34,19 @@ export async function* mapInOrder<Item, Result>(
     stopped = true;
   }
 }
+
+/** Starts each item of a stream as it comes, with at most `ahead` results waiting, and yields the results in order. */
+export async function* mapAhead<Item, Result>(
+  items: AsyncIterable<Item>,
+  ahead: number,
+  start: (item: Item) => Result | Promise<Result>,
+): AsyncGenerator<Result> {
+  const running: Promise<Result>[] = [];
+  for await (const item of items) {
+    running.push(Promise.resolve(start(item)));
+    // A failure is thrown when its turn comes, and not at all if the reader has stopped by then.
+    running.at(-1)!.catch(() => {});
+    if (running.length > ahead) yield await running.shift()!;
+  }
+  for (const result of running) yield await result;
+}

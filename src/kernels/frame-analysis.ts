@@ -34,10 +34,10 @@ export class FrameAnalysis {
   measure(samples: Float32Array, count: number): Float32Array {
     const { heap, width } = this;
     return heap.scoped(() => {
-      // The lanes past the last frame work on padding.
-      const input = heap.allocate(4 * (samples.length + LANES * HOP));
+      const input = heap.copy(samples);
+      // The lanes past the last frame work on this padding.
+      heap.allocate(4 * LANES * HOP);
       const output = heap.reserve(4 * (count + LANES) * width);
-      heap.floats(input, samples.length).set(samples);
       for (let frame = 0; frame < count; frame += LANES) {
         this.measureFrames(this.address, input + 4 * frame * HOP, output + 4 * frame * width);
       }

@@ -26,7 +26,7 @@ export interface Decoding {
 }
 
 /** `direct` writes a packet in one call, not 32 KiB at a time; an index would grow with the recording. */
-const NUT_OUTPUT = '-threads 1 -map_metadata -1 -map_chapters -1 -avioflags direct -write_index 0 -f nut pipe:1';
+export const NUT_OUTPUT: readonly string[] = '-threads 1 -map_metadata -1 -map_chapters -1 -avioflags direct -write_index 0 -f nut'.split(' ');
 /**
  * In MPEG-TS and its like, ffmpeg starts the clock with the first of the streams in use, so sound and picture, read
  * apart, would each start at 0. This second output, which writes nothing, keeps both in use.
@@ -60,7 +60,8 @@ async function* run(media: Media, decoding: Decoding, options: FfmpegOptions): A
     ...decoding.inputArguments,
     ...media.input,
     ...decoding.outputArguments(from - seek),
-    ...NUT_OUTPUT.split(' '),
+    ...NUT_OUTPUT,
+    'pipe:1',
     // A live stream is not probed for long enough to copy its pictures.
     ...(media.seekable || options.input ? [] : SHARED_CLOCK.split(' ')),
   ];

@@ -104,7 +104,7 @@ class NutReader {
   private prefixes: Uint8Array[] = [];
   private buffer = new Uint8Array(SMALL);
 
-  constructor(private readonly pipe: Pipe) {}
+  constructor(private readonly pipe: Pick<Pipe, 'read'>) {}
 
   async take(length: number, prefix?: Uint8Array): Promise<Uint8Array> {
     if (length > this.buffer.length) this.buffer = new Uint8Array(length);
@@ -183,7 +183,7 @@ function fullTicks({ last, shortRange }: Clock, coded: number): number {
 }
 
 /** The packets up to the end of the pipe. Only the writer's exit status tells whether that end came too soon. */
-export async function* readNut(pipe: Pipe): AsyncGenerator<Packet> {
+export async function* readNut(pipe: Pick<Pipe, 'read'>): AsyncGenerator<Packet> {
   const reader = new NutReader(pipe);
   try {
     await reader.take(SIGNATURE_BYTES);
@@ -191,4 +191,16 @@ export async function* readNut(pipe: Pipe): AsyncGenerator<Packet> {
   } catch (error) {
     if (!(error instanceof EndOfStream)) throw error;
   }
+}
+
+/** The packets of a whole stream that lies in memory. */
+export function readNutBytes(bytes: Uint8Array): AsyncGenerator<Packet> {
+  let at = 0;
+  const read = async (target: Uint8Array): Promise<number> => {
+    const part = bytes.subarray(at, at + target.length);
+    target.set(part);
+    at += part.length;
+    return part.length;
+  };
+  return readNut({ read });
 }

@@ -5,10 +5,19 @@ import { counted } from '../core/wording.js';
 import { decode, type MediaSource, nameOf, type ReadOptions } from './decode.js';
 import { DOWNMIX_MEMORY, Downmix } from './downmix.js';
 import { CodecError, cutShort, MAX_CHANNELS, tooManyChannels } from './errors.js';
+import { readReadyWav, readyWav } from './ready-wav.js';
 import { flacDuration, openMedia } from './source.js';
 import { alignTracks } from './tracks.js';
 
+/** What `decodeTogether` made of a file. */
+export interface DecodedSound {
+  readonly file: string;
+  readonly packets: Uint8Array;
+}
+
 export interface SampleOptions extends ReadOptions {
+  /** Spares a start of ffmpeg, if it is this file's. */
+  readonly decoded?: DecodedSound;
   /** Only this one of the channels of all tracks, counted from 0. Absent: a mix of them all. */
   readonly channel?: number;
   /** Sees each block of all the channels before they are mixed. */
@@ -28,27 +37,31 @@ function plan({ span }: ReadOptions): { range: FrameRange; first: number } {
   return { range, first: Math.max(0, Math.floor(range.from / SAMPLE_RATE) - RUN_IN) * SAMPLE_RATE };
 }
 
+/** The arguments of an output that holds these streams from time `skip` on. */
+export function soundArguments(streams: string, skip: Seconds, live = false): string[] {
+  // A late start is padded from the packets' times. The resampler's `first_pts` would pad a second time wherever the
+  // sample rate or the channels change.
+  return [
+    ...['-map', streams, '-c:a', 'pcm_f32le', '-max_muxing_queue_size', '100000', '-af'],
+    // Resampling starts on a whole second, so that after a seek the samples fall where they do in a whole pass.
+    `atrim=start=${Math.min(skip, 1)},${RESAMPLE},atrim=start=${skip}${live ? '' : `,asetnsamples=${FILE_BLOCK}:p=0`}`,
+  ];
+}
+
 async function* decodeChannels(
   source: MediaSource,
   first: number,
-  signal: AbortSignal | undefined,
+  { decoded, signal }: SampleOptions,
   tracks: 'all' | 'first' = 'all',
 ): AsyncGenerator<Float32Array[]> {
   const live = typeof source !== 'string';
-  const packets = decode(source, {
-    kind: 'audio',
-    from: first / SAMPLE_RATE,
-    signal,
-    inputArguments: [],
-    // A late start is padded from the packets' times. The resampler's `first_pts` would pad a second time wherever
-    // the sample rate or the channels change.
-    outputArguments: (skip) => [
-      ...['-map', tracks === 'all' ? '0:a' : '0:a:0', '-c:a', 'pcm_f32le'],
-      ...['-max_muxing_queue_size', '100000', '-af'],
-      // Resampling starts on a whole second, so that after a seek the samples fall where they do in a whole pass.
-      `atrim=start=${Math.min(skip, 1)},${RESAMPLE},atrim=start=${skip}${live ? '' : `,asetnsamples=${FILE_BLOCK}:p=0`}`,
-    ],
-  });
+  const wav = live ? undefined : readyWav(source);
+  if (!live && wav) return yield* readReadyWav(source, wav, { first, length: FILE_BLOCK, signal });
+  const outputArguments = (skip: Seconds): string[] => soundArguments(tracks === 'all' ? '0:a' : '0:a:0', skip, live);
+  const packets =
+    decoded?.file === source && first === 0
+      ? readNutBytes(decoded.packets)
+      : decode(source, { kind: 'audio', from: first / SAMPLE_RATE, signal, inputArguments: [], outputArguments });
   let end = first;
   try {
     for await (const block of alignTracks(packets, first)) {
@@ -59,7 +72,7 @@ async function* decodeChannels(
   } catch (error) {
     // Phones add a spatial track that ffmpeg cannot decode, after an ordinary one with the same sound.
     if (!(error instanceof CodecError) || end > first || live || tracks === 'first') throw error;
-    return yield* decodeChannels(source, first, signal, 'first');
+    return yield* decodeChannels(source, first, { signal }, 'first');
   }
   if (end === 0) {
     const advice = live ? '. An ordinary MP4 cannot be streamed: give its path, or pipe it as WAV.' : '';
@@ -93,7 +106,7 @@ export async function* readSamples(source: MediaSource, options: SampleOptions =
     if (block[channel]) return [block[channel]];
     throw new InputError(`${nameOf(source)}: has ${counted(block.length, 'audio channel')}, fewer than ${channel + 1}`);
   };
-  const mono = through(decodeChannels(source, first, options.signal), {
+  const mono = through(decodeChannels(source, first, options), {
     push: (block) => downmix.push(choose(block)),
     flush: () => downmix.flush(),
   });

@@ -1,10 +1,7 @@
 import { frameAt, SAMPLE_RATE } from '../core/frames.js';
+import { deinterleave } from '../kernels/samples.js';
 import type { Packet } from './nut.js';
 
-/** ffmpeg divides 16-bit samples by 32768; the descriptors are defined with 32767. */
-const SCALE = 32768 / 32767;
-/** Beyond this a float sample is damage, like NaN, and its square would overflow further on. */
-const LOUDEST = 65536;
 /** ffmpeg interleaves tracks to within 10 s, so one that lags by more has ended or has a gap. */
 const MAX_LAG = 30 * SAMPLE_RATE;
 /** Bounds the blocks that a long silence is cut into. */
@@ -16,21 +13,6 @@ interface Piece {
   /** The number of its first channel among those of all tracks. */
   readonly channel: number;
   readonly channels: readonly Float32Array[];
-}
-
-function takeChannel(interleaved: Float32Array, channel: number, count: number): Float32Array {
-  const length = interleaved.length / count;
-  const samples = new Float32Array(length);
-  for (let i = 0, at = channel; i < length; i++, at += count) {
-    const value = interleaved[at]!;
-    if (Math.abs(value) <= LOUDEST) samples[i] = value * SCALE;
-  }
-  return samples;
-}
-
-function deinterleave(bytes: Uint8Array, count: number): Float32Array[] {
-  const interleaved = new Float32Array(bytes.buffer, bytes.byteOffset, bytes.length / 4);
-  return Array.from({ length: count }, (_, channel) => takeChannel(interleaved, channel, count));
 }
 
 /** Lays the packets of any number of tracks on one clock, with silence wherever a track has none. */
@@ -50,7 +32,7 @@ class Timeline {
       this.channels += channels;
       this.ends[index] ??= this.position;
     }
-    const channels = deinterleave(data, streams[stream]!.channels);
+    const channels = deinterleave(data, 'f32le', streams[stream]!.channels);
     const stated = frameAt(time, SAMPLE_RATE);
     // The resampler rounds each packet's time; that must not add or drop samples.
     const from = Math.abs(stated - this.ends[stream]!) <= 2 ? this.ends[stream]! : stated;

@@ -1,10 +1,10 @@
 import { SAMPLE_RATE } from '../core/frames.js';
 import { bytesOf } from '../core/typed-arrays.js';
+import type { SampleFormat } from '../kernels/samples.js';
 
 /** The layout of a WAV file of plain samples. */
 export interface WavHeader {
-  /** ffmpeg's name for the samples without a header, such as `s16le`. */
-  readonly format: string;
+  readonly format: SampleFormat;
   readonly channels: number;
   readonly sampleRate: number;
   readonly bytesPerSecond: number;
@@ -17,7 +17,7 @@ export interface WavHeader {
 /** A recorder that cannot seek back leaves a size at 0, or at about 2 or 4 GiB. */
 export const PLACEHOLDER_SIZE = 0x7fff0000;
 /** By codec and bits a sample. */
-const FORMATS: Readonly<Record<string, string>> = {
+const FORMATS: Readonly<Record<string, SampleFormat>> = {
   '1/16': 's16le',
   '1/24': 's24le',
   '1/32': 's32le',

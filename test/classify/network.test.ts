@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { posteriors, predictLogits } from '../../src/classify/network/predict.js';
-import { createRunner, lookAhead } from '../../src/classify/network/runner.js';
+import { createRunner, lookAhead, runStream } from '../../src/classify/network/runner.js';
 import { networkSchema } from '../../src/classify/network/spec.js';
 import {
   checkNetwork,
@@ -10,10 +10,11 @@ import {
   weightCount,
   withSmoothing,
 } from '../../src/classify/network/weights.js';
-import { indices, sum } from '../../src/core/collections.js';
+import { collect, indices, sum } from '../../src/core/collections.js';
 import { InputError, UsageError } from '../../src/core/errors.js';
 import { joinFrames, sliceFrames } from '../../src/core/frames.js';
 import { Random } from '../../src/core/random.js';
+import { createPool } from '../../src/pipeline/pool/pool.js';
 import { INPUTS, largestDifference, randomNetwork, randomSequence, SPECS } from '../support/networks.js';
 
 const sigmoid = (x) => 1 / (1 + Math.exp(-x));
@@ -166,6 +167,17 @@ describe('the runner', () => {
     }
     return joinFrames([...blocks, runner.flush()]);
   }
+
+  it('gives the same bits on two threads', async () => {
+    const network = randomNetwork({ layers: [4], bidirectional: true });
+    const { rows, input } = randomSequence(37_000);
+    const frames = { rate: 100, first: FIRST, rows, columns: indices(INPUTS).map(String), data: input };
+    const pool = createPool(2);
+    const shared = joinFrames(await collect(runStream(network, [frames], pool)).finally(() => pool.close()));
+    const alone = stream(network, { rows, input }, [5000]);
+    expect([shared.first, shared.rows]).toEqual([FIRST, rows]);
+    expect(largestDifference(shared.data, alone.data)).toBe(0);
+  });
 
   it.each(Object.entries(SPECS))('gives the whole pass however the frames are cut: %s', (_, spec) => {
     const network = randomNetwork(spec);

@@ -88,7 +88,7 @@ describe('a file that cannot be used', () => {
   });
 
   it('says when ffmpeg is missing', async () => {
-    const file = make('fine.wav', sound());
+    const file = make('fine.flac', sound());
     vi.stubEnv('PATH', folder);
     await expectRefusal(file, samplesOf(file), /needs ffmpeg, which is not on the PATH/);
   });

@@ -7,19 +7,26 @@ import {
   joinFrames,
   type Stage,
   sliceFrames,
+  through,
 } from '../../core/frames.js';
+import { mapAhead } from '../../core/in-order.js';
+import type { Pool } from '../../core/tasks.js';
+import { CHUNKS_TASK, type Chunks, scoreChunks } from './chunks.js';
 import { joinFloats } from '../../core/typed-arrays.js';
 import { type InputSequence, readSequence, runPiece } from './execute.js';
 import type { Layer } from './layers.js';
 import { flatten } from './parameters.js';
 import { Pass, type Plan, planOf } from './pass.js';
-import { predictPlanned } from './predict.js';
 import { type Network, outputCount, reachOf, strideOf } from './spec.js';
+
+type Blocks = AsyncIterable<Frames> | Iterable<Frames>;
 
 /** The frames that a forward network reads in one pass: few enough to stay in cache. */
 const PIECE = 512;
 /** A bidirectional network scores `frames` at a time, with a `margin` of context on each side, `batch` side by side. */
 const CHUNK = { frames: 4000, margin: 1000, batch: 2 };
+/** Workers take longer to start than this thread takes for so many frames. */
+const FRAMES_BEFORE_WORKERS = 16_000;
 
 function roundUp(frames: number, stride: number): number {
   return Math.ceil(frames / stride) * stride;
@@ -30,6 +37,7 @@ abstract class Runner implements Stage<Frames, Frames> {
   protected readonly stride: number;
   protected received = 0;
   protected scored = 0;
+  private given = 0;
   private held: Frames[] = [];
   private clock: Frames | undefined;
 
@@ -38,15 +46,12 @@ abstract class Runner implements Stage<Frames, Frames> {
   }
 
   push(frames: Frames): Frames {
-    if (frames.rows > 0) {
-      this.clock ??= createFrames([], 0, frames.rate, frames.first);
-      this.hold(frames);
-    }
-    return this.give(false);
+    this.hold(frames);
+    return this.give(this.score(false));
   }
 
   flush(): Frames {
-    return this.give(true);
+    return this.give(this.score(true));
   }
 
   /** Logits for as many further frames as can be scored. At the `end` that is all of them. */
@@ -60,17 +65,21 @@ abstract class Runner implements Stage<Frames, Frames> {
     return { rows, input: data };
   }
 
-  private hold({ rate, rows, columns, data }: Frames): void {
+  protected hold({ rate, first, rows, columns, data }: Frames): void {
+    if (rows === 0) return;
+    this.clock ??= createFrames([], 0, rate, first);
     this.held.push({ rate, rows, columns, first: this.received, data: data.slice() });
     this.received += rows;
   }
 
-  private give(end: boolean): Frames {
-    const first = (this.clock?.first ?? 0) + this.scored;
-    const before = this.scored;
-    const data = joinFloats(this.score(end));
+  /** The next logits, as frames. */
+  protected give(parts: readonly Float32Array[]): Frames {
+    const first = (this.clock?.first ?? 0) + this.given;
+    const data = joinFloats(parts);
     const columns = indices(outputCount(this.plan)).map((index) => `logit_${index}`);
-    return { rate: this.clock?.rate ?? FRAME_RATE, first, rows: this.scored - before, columns, data };
+    const rows = data.length / columns.length;
+    this.given += rows;
+    return { rate: this.clock?.rate ?? FRAME_RATE, first, rows, columns, data };
   }
 }
 
@@ -105,22 +114,38 @@ class ChunkRunner extends Runner {
     this.stride,
   );
 
+  /** The same logits as from `push` and `flush`, with the pool's workers scoring while this thread reads on. */
+  async *runOn(pool: Pool, blocks: Blocks): AsyncGenerator<Frames> {
+    const start = (chunks: Chunks): Float32Array[] | Promise<Float32Array[]> =>
+      this.scored <= FRAMES_BEFORE_WORKERS ? scoreChunks(chunks) : pool.run(CHUNKS_TASK, chunks);
+    for await (const parts of mapAhead(this.cutAll(blocks), 2 * pool.jobs, start)) yield this.give(parts);
+  }
+
   protected score(end: boolean): Float32Array[] {
-    const { size, margin } = this;
-    const outputs = outputCount(this.plan);
-    const parts: Float32Array[] = [];
-    while (this.received - this.scored >= (end ? 1 : CHUNK.batch * size + margin)) {
-      const starts = indices(CHUNK.batch)
-        .map((index) => this.scored + index * size)
-        .filter((start) => start < this.received);
-      const chunks = starts.map((start) => this.take({ from: start - margin, to: start + size + margin }));
-      for (const [index, logits] of predictPlanned(this.plan, chunks).entries()) {
-        const lead = Math.min(margin, starts[index]!);
-        parts.push(logits.subarray(lead * outputs, (lead + size) * outputs));
-      }
-      this.scored = Math.min(this.received, this.scored + CHUNK.batch * size);
+    return Array.from(this.cut(end), scoreChunks).flat();
+  }
+
+  private async *cutAll(blocks: Blocks): AsyncGenerator<Chunks> {
+    for await (const frames of blocks) {
+      this.hold(frames);
+      yield* this.cut(false);
     }
-    return parts;
+    yield* this.cut(true);
+  }
+
+  private *cut(end: boolean): Generator<Chunks> {
+    const { plan, size, margin } = this;
+    while (this.received - this.scored >= (end ? 1 : CHUNK.batch * size + margin)) {
+      const chunks = indices(CHUNK.batch)
+        .map((index) => this.scored + index * size)
+        .filter((start) => start < this.received)
+        .map((start) => ({
+          ...this.take({ from: start - margin, to: start + size + margin }),
+          lead: Math.min(margin, start),
+        }));
+      this.scored = Math.min(this.received, this.scored + CHUNK.batch * size);
+      yield { plan, size, chunks };
+    }
   }
 }
 
@@ -128,6 +153,12 @@ class ChunkRunner extends Runner {
 export function createRunner(network: Network): Stage<Frames, Frames> {
   const plan = planOf(network, flatten(network));
   return network.spec.bidirectional ? new ChunkRunner(plan) : new ForwardRunner(plan);
+}
+
+/** Runs a stream through a network. A pool shares out a bidirectional one, whose chunks are independent. */
+export function runStream(network: Network, blocks: Blocks, pool?: Pool): AsyncGenerator<Frames> {
+  const runner = createRunner(network);
+  return runner instanceof ChunkRunner && pool && pool.jobs > 1 ? runner.runOn(pool, blocks) : through(blocks, runner);
 }
 
 /** The most frames that the runner of a forward network holds back. */

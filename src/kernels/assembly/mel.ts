@@ -3,7 +3,7 @@
 import { madd } from './common/madd';
 import { Arena } from './sound/arena';
 import { CosineTransform, Fft } from './sound/fft';
-import { all, at, floatAt, gather, integerAt, mul, put, ratio, scatter, setFloat, spread } from './sound/lanes';
+import { all, at, floatAt, gather, integerAt, Lanes, mul, put, ratio, scatter, setFloat, spread } from './sound/lanes';
 import { MelBank } from './sound/mel-bank';
 import { peakOffset } from './sound/parabola';
 import { gaussian, HOP, Window } from './sound/windows';
@@ -114,4 +114,9 @@ export function openMel(block: usize, bytes: usize): MelFrames {
 
 export function measureMel(analysis: MelFrames, samples: usize, rows: usize): void {
   analysis.measure(samples, rows);
+}
+
+/** Replaces the first `count` floats, a multiple of 4, by the logarithms of `value * scale + floor`. */
+export function logBands(values: usize, count: i32, scale: f32, floor: f32): void {
+  for (let i = 0; i < count >> 2; i++) put(values, i, Lanes.log(madd(at(values, i), all(scale), all(floor))));
 }

@@ -2,7 +2,7 @@
 
 import { audibleFrames } from '../../audio/levels.js';
 import { posteriors } from '../../classify/network/predict.js';
-import { createRunner } from '../../classify/network/runner.js';
+import { runStream } from '../../classify/network/runner.js';
 import type { Network } from '../../classify/network/spec.js';
 import { distinct } from '../../core/collections.js';
 import { GARBAGE } from '../../core/events.js';
@@ -14,8 +14,8 @@ import {
   rowOf,
   type Samples,
   splitRange,
-  through,
 } from '../../core/frames.js';
+import type { Pool } from '../../core/tasks.js';
 import type { Cache } from '../cache/cache.js';
 import type { Turn } from '../features/casting.js';
 import { createFusion } from '../features/fuse.js';
@@ -55,12 +55,13 @@ export function networkOf({ classifier }: Model): Network | undefined {
   return 'network' in classifier ? classifier.network : undefined;
 }
 
-async function* runNetwork(model: Model, blocks: Blocks<readonly Frames[]>): AsyncGenerator<Frames> {
+async function* runNetwork(model: Model, blocks: Blocks<readonly Frames[]>, pool?: Pool): AsyncGenerator<Frames> {
   const network = networkOf(model)!;
   const fuse = createFusion(model.recipe, model.moments);
-  const runner = createRunner(network);
-  const fused = { push: (streams: readonly Frames[]) => runner.push(fuse(streams)), flush: () => runner.flush() };
-  for await (const logits of through(blocks, fused))
+  async function* fused(): AsyncGenerator<Frames> {
+    for await (const streams of blocks) yield fuse(streams);
+  }
+  for await (const logits of runStream(network, fused(), pool))
     if (logits.rows > 0) yield { ...logits, columns: model.classes, data: posteriors(network, logits.data) };
 }
 
@@ -111,14 +112,14 @@ export class Applier {
     this.reader = new StreamReader(cache, model.recipe, model.bases);
   }
 
-  /** The posteriors of a whole recording, with the faces that `turns` gives for it. */
-  async *posteriors(prepared: Prepared, turns: readonly Turn[]): AsyncGenerator<Frames> {
+  /** The posteriors of a whole recording, with the faces that `turns` gives for it. A pool shares out a long one. */
+  async *posteriors(prepared: Prepared, turns: readonly Turn[], pool?: Pool): AsyncGenerator<Frames> {
     const read = await this.reader.open(prepared);
     if (this.model.recipe.task === 'segments')
       return yield* slideWindow(this.model, read, turns, audibleFrames(levelsOf(this.cache, prepared)));
     function* blocks(): Generator<Frames[]> {
       for (const range of splitRange({ from: 0, to: prepared.rows }, BLOCK)) yield read(turnsWithin(turns, range));
     }
-    yield* runNetwork(this.model, blocks());
+    yield* runNetwork(this.model, blocks(), pool);
   }
 }

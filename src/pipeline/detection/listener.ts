@@ -36,12 +36,14 @@ export class Listener {
 
   /** Reads `face` throughout if it is given, and otherwise whichever face moves with the sound. */
   async hear(prepared: Prepared, face?: string): Promise<Heard> {
-    const { cache } = this.workspace;
+    const { cache, pool } = this.workspace;
     const { model, modelKey } = this.detector;
     const { source, voice, levels, tracked } = prepared;
     const turns = await castRecording(cache, prepared, face);
     const key = cache.key('posteriors', buildId(), modelKey, voice, levels, tracked?.keys, turns);
-    const posteriors = await cachedFrames(cache, key, () => new Applier(cache, model).posteriors(prepared, turns));
+    const posteriors = await cachedFrames(cache, key, () =>
+      new Applier(cache, model).posteriors(prepared, turns, pool),
+    );
     const stored = levels === undefined ? undefined : openFrames(cache, levels);
     return { source, levels: stored, posteriors, events: this.decode(posteriors) };
   }
