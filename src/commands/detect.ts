@@ -103,6 +103,7 @@ export async function detect(options: DetectOptions): Promise<DetectResult[]> {
     for await (const done of runBatch(workspace, inputs, {
       step: 'Detecting',
       task: detectTask,
+      listens: true,
       settings,
       key,
       out,

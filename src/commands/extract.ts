@@ -102,6 +102,7 @@ export async function extract(options: ExtractOptions): Promise<ExtractResult[]>
     for await (const done of runBatch(workspace, inputs, {
       step: 'Extracting',
       task: extractTask,
+      listens: !stills,
       alwaysWrites: true,
       settings,
       key,

@@ -26,7 +26,8 @@ export interface Decoding {
 }
 
 /** `direct` writes a packet in one call, not 32 KiB at a time; an index would grow with the recording. */
-export const NUT_OUTPUT: readonly string[] = '-threads 1 -map_metadata -1 -map_chapters -1 -avioflags direct -write_index 0 -f nut'.split(' ');
+export const NUT_OUTPUT: readonly string[] =
+  '-threads 1 -map_metadata -1 -map_chapters -1 -avioflags direct -write_index 0 -f nut'.split(' ');
 /**
  * In MPEG-TS and its like, ffmpeg starts the clock with the first of the streams in use, so sound and picture, read
  * apart, would each start at 0. This second output, which writes nothing, keeps both in use.

@@ -5,6 +5,7 @@ import { counted } from '../core/wording.js';
 import { decode, type MediaSource, nameOf, type ReadOptions } from './decode.js';
 import { DOWNMIX_MEMORY, Downmix } from './downmix.js';
 import { CodecError, cutShort, MAX_CHANNELS, tooManyChannels } from './errors.js';
+import { readNutBytes } from './nut.js';
 import { readReadyWav, readyWav } from './ready-wav.js';
 import { flacDuration, openMedia } from './source.js';
 import { alignTracks } from './tracks.js';

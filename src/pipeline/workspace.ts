@@ -1,6 +1,7 @@
 import { utimes } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import type { Pool, Progress } from '../core/tasks.js';
+import type { DecodedSound } from '../media/samples.js';
 import { Cache, type CacheOptions } from './cache/cache.js';
 import { createPool } from './pool/pool.js';
 
@@ -20,6 +21,8 @@ export interface RunOptions {
 export interface Workspace extends Pick<RunOptions, 'signal' | 'onProgress' | 'onMessage'> {
   readonly pool: Pool;
   readonly cache: Cache;
+  /** In the work on one file of many: its sound, if that was decoded ahead. */
+  readonly decoded?: DecodedSound;
 }
 
 const HEARTBEAT_MS = 60_000;

@@ -11,8 +11,8 @@ import {
 } from '../../core/frames.js';
 import { mapAhead } from '../../core/in-order.js';
 import type { Pool } from '../../core/tasks.js';
-import { CHUNKS_TASK, type Chunks, scoreChunks } from './chunks.js';
 import { joinFloats } from '../../core/typed-arrays.js';
+import { CHUNKS_TASK, type Chunks, scoreChunks } from './chunks.js';
 import { type InputSequence, readSequence, runPiece } from './execute.js';
 import type { Layer } from './layers.js';
 import { flatten } from './parameters.js';

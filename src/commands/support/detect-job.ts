@@ -25,10 +25,10 @@ export interface DetectOutput {
 
 /** Detects in one input of a batch and writes its files. */
 export async function detectJob(job: BatchJob<DetectSettings>, signal?: AbortSignal): Promise<DetectOutput> {
-  const { input, settings, stem, out = '.', pool = createPool(1) } = job;
+  const { input, settings, stem, decoded, out = '.', pool = createPool(1) } = job;
   const cache = new Cache(job.cache);
   const detector = { ...settings, model: await batchModel(settings.model), modelKey: settings.model.fingerprint };
-  const detection = await detectCall({ cache, pool, signal }, input, detector);
+  const detection = await detectCall({ cache, pool, decoded, signal }, input, detector);
   const destination = { stem, folder: out, cache, eaf: settings.eafs?.get(input.path), signal };
   for (const format of settings.formats) await EVENT_FORMATS[format].write(detection, destination);
   if (settings.posteriors) await FEATURE_FORMATS.csv(posteriorTable(detection), `${stem}.posteriors.csv`);

@@ -23,7 +23,12 @@ export async function extractJob(
   const cache = new Cache(job.cache);
   const model = settings.model && (await batchModel(settings.model));
   const faceModel = settings.faceModel ?? (model && (await faceModelOf(model, cache)));
-  const table = await extractTable(input.path, { streams, model, faceModel, pool: job.pool }, cache, signal);
+  const table = await extractTable(
+    input.path,
+    { streams, model, faceModel, pool: job.pool, decoded: job.decoded },
+    cache,
+    signal,
+  );
   await FEATURE_FORMATS[format](table, `${stem}.${format}`);
   return table.participants?.length === 0 ? [`${input.path}: shows no face.`] : [];
 }

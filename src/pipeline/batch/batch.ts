@@ -7,9 +7,11 @@ import { mapInOrder } from '../../core/in-order.js';
 import type { Seconds } from '../../core/interval.js';
 import type { Pool, Task } from '../../core/tasks.js';
 import { counted } from '../../core/wording.js';
+import type { DecodedSound } from '../../media/samples.js';
 import type { CacheSettings } from '../cache/cache.js';
 import { fileState } from '../cache/fingerprint.js';
 import type { Workspace } from '../workspace.js';
+import { DecodeAhead } from './decode-ahead.js';
 import type { BatchInput } from './inputs.js';
 import { outputNames } from './names.js';
 import type { OutputFolder } from './output-folder.js';
@@ -26,6 +28,8 @@ export interface BatchJob<Settings> {
   readonly out?: string;
   /** The whole pool, when this is the only input. Otherwise the task has one thread. */
   readonly pool?: Pool;
+  /** The input's sound, where the batch `listens` and has decoded it along with others. */
+  readonly decoded?: DecodedSound;
 }
 
 export interface Batch<Settings, Output> {
@@ -40,6 +44,8 @@ export interface Batch<Settings, Output> {
   readonly out?: string;
   /** The task always writes a file. Without `out` nothing can be resumed then, so the inputs are not hashed. */
   readonly alwaysWrites?: boolean;
+  /** The task reads each input's sound. */
+  readonly listens?: boolean;
   readonly shard?: Shard;
 }
 
@@ -75,6 +81,7 @@ class BatchRun<Settings, Output> {
     private readonly batch: Batch<Settings, Output>,
     private readonly folder: OutputFolder | undefined,
     private readonly alone: boolean,
+    private readonly ahead: DecodeAhead,
   ) {}
 
   async attempt(input: BatchInput, name: string, staged: string): Promise<BatchResult<Output>> {
@@ -145,7 +152,8 @@ class BatchRun<Settings, Output> {
     const { pool, cache, signal } = this.workspace;
     const { task, settings, out } = this.batch;
     mkdirSync(staged);
-    const job = { input, settings, cache: cache.options, stem: join(staged, name), out };
+    const decoded = await this.ahead.take(input.path);
+    const job = { input, settings, cache: cache.options, stem: join(staged, name), out, decoded };
     const output = await (this.alone ? task.run({ ...job, pool }, signal) : pool.run({ stall: STALL, ...task }, job));
     if (this.ended) throw new Error('the batch has ended');
     if (signatureOf(input) !== signature)
@@ -189,7 +197,12 @@ export async function* runBatch<Settings, Output>(
   const names = outputNames(inputs, (name, input) => folder?.isTaken(name, input) ?? false);
   const share = new Set(shareOf(names.toSorted(), shard));
   const items = inputs.map((input, index) => ({ input, name: names[index]! })).filter(({ name }) => share.has(name));
-  const run = new BatchRun(workspace, batch, folder, items.length === 1);
+  const heard = batch.listens ? items.filter(({ input }) => !input.problem && input.files.length === 1) : [];
+  const ahead = new DecodeAhead(
+    workspace,
+    heard.map(({ input }) => input.path),
+  );
+  const run = new BatchRun(workspace, batch, folder, items.length === 1, ahead);
   const stage = createStagingFolder(folder?.receipts ?? tmpdir());
   // One spare lane hashes and publishes while the workers compute. Temporary files are not let pile up.
   const limits = { lanes: pool.jobs === 1 ? 1 : pool.jobs + 1, ahead: pool.jobs * (folder ? 256 : 16) };
@@ -210,5 +223,6 @@ export async function* runBatch<Settings, Output>(
   } finally {
     run.ended = true;
     remove(stage);
+    await ahead.close();
   }
 }

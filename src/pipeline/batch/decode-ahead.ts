@@ -1,6 +1,7 @@
 import { mkdtempSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { remove } from '../../core/atomic-files.js';
+import { distinct } from '../../core/collections.js';
 import type { DecodedSound } from '../../media/samples.js';
 import { type Clip, decodeTogether } from '../../media/together.js';
 import { fileState } from '../cache/fingerprint.js';
@@ -12,35 +13,44 @@ const GROUP = 16;
 const MOST_GROUPS_AHEAD = 8;
 
 interface Waiting extends Clip {
-  readonly index: number;
   readonly signature: string;
 }
 
 /** Decodes the short clips among a list of files a group at a time, from the first that is asked for. */
 export class DecodeAhead {
+  private readonly files: readonly string[];
+  /** The group of each file that has not been asked for. */
+  private readonly untaken: Map<string, number>;
   private readonly groups = new Map<number, Promise<Waiting[]>>();
   private readonly stop = new AbortController();
   private folder: string | undefined;
 
-  /** A place in `files` is empty where no sound is needed. */
   constructor(
     private readonly workspace: Workspace,
-    private readonly files: readonly (string | undefined)[],
-  ) {}
+    files: readonly string[],
+  ) {
+    this.files = distinct(files);
+    this.untaken = new Map(this.files.map((file, index) => [file, Math.floor(index / GROUP)]));
+  }
 
   /** The sound of a file, once; nothing where it has to be decoded alone. */
-  async take(index: number): Promise<DecodedSound | undefined> {
-    if (this.files[index] === undefined || this.stop.signal.aborted) return undefined;
-    const own = Math.floor(index / GROUP);
+  async take(file: string): Promise<DecodedSound | undefined> {
+    const own = this.untaken.get(file);
+    if (own === undefined || this.stop.signal.aborted) return undefined;
+    this.untaken.delete(file);
     for (let group = own; group < own + Math.min(MOST_GROUPS_AHEAD, this.workspace.pool.jobs); group++) {
       // Whatever goes wrong here is met again, and reported, when each file is read alone.
-      if (!this.groups.has(group)) this.groups.set(group, this.decode(group).catch(() => []));
+      if (!this.groups.has(group))
+        this.groups.set(
+          group,
+          this.decode(group).catch(() => []),
+        );
     }
-    const clip = (await this.groups.get(own)!).find((each) => each.index === index);
-    if (!clip) return undefined;
+    const clip = (await this.groups.get(own)!).find((each) => each.file === file);
+    if (!clip || this.stop.signal.aborted) return undefined;
     const packets = readFileSync(clip.target);
     remove(clip.target);
-    return fileState(clip.file).signature === clip.signature ? { file: clip.file, packets } : undefined;
+    return fileState(file).signature === clip.signature ? { file, packets } : undefined;
   }
 
   async close(): Promise<void> {
@@ -51,17 +61,14 @@ export class DecodeAhead {
 
   private async decode(group: number): Promise<Waiting[]> {
     const { cache, signal } = this.workspace;
-    const first = group * GROUP;
-    const named = this.files
-      .slice(first, first + GROUP)
-      .flatMap((file, place) => (file === undefined ? [] : { file, index: first + place }));
+    const named = this.files.slice(group * GROUP, (group + 1) * GROUP);
     if (named.length < 2) return [];
     cache.store.prepare(cache.runFolder);
     this.folder ??= mkdtempSync(join(cache.runFolder, 'sound-'));
-    const clips = named.map((clip) => ({
-      ...clip,
-      target: join(this.folder!, `${clip.index}.nut`),
-      signature: fileState(clip.file).signature,
+    const clips = named.map((file, place) => ({
+      file,
+      target: join(this.folder!, `${group}-${place}.nut`),
+      signature: fileState(file).signature,
     }));
     const done = await decodeTogether(clips, AbortSignal.any([this.stop.signal, ...(signal ? [signal] : [])]));
     for (const clip of clips) if (!done.includes(clip)) remove(clip.target);

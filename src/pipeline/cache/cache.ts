@@ -118,6 +118,13 @@ export class Cache {
     return openEntry(path);
   }
 
+  /** Whether `open` finds the entry. */
+  has(key: string): boolean {
+    const entry = this.open(key);
+    entry?.close();
+    return entry !== undefined;
+  }
+
   /** Starts an entry. One that holds `faceImages` goes when the run ends, unless the cache keeps faces. */
   create(key: string, { faceImages = false }: { readonly faceImages?: boolean } = {}): EntryWriter {
     const folder = faceImages && !this.options.keepFaces ? this.runFolder : this.store.entries;

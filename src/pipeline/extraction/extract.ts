@@ -7,7 +7,7 @@ import { Random } from '../../core/random.js';
 import type { Pool } from '../../core/tasks.js';
 import { picturesOf } from '../../fusion/align.js';
 import { concatenate } from '../../fusion/concatenate.js';
-import { readSamples } from '../../media/samples.js';
+import { type DecodedSound, readSamples } from '../../media/samples.js';
 import type { FaceTracks } from '../../video/tracks.js';
 import type { Cache } from '../cache/cache.js';
 import { openTracks } from '../faces/open.js';
@@ -28,6 +28,7 @@ export interface Extraction {
   readonly faceModel?: string;
   /** Threads that this recording has to itself. */
   readonly pool?: Pool;
+  readonly decoded?: DecodedSound;
 }
 
 /** One face's values for some frames, and the frames in which it is there. */
@@ -91,18 +92,24 @@ export async function extractTable(
   cache: Cache,
   signal?: AbortSignal,
 ): Promise<FeatureTable> {
-  const { streams, model, faceModel, pool } = extraction;
+  const { streams, model, faceModel, pool, decoded } = extraction;
   const sets = streams.filter(isVoiceStream);
   const faceStreams = streams.filter(isFaceStream);
   const voiceColumns = sets.flatMap((set) => [...descriptorColumns(set)]);
-  const voice = (): AsyncGenerator<Frames> => describeSets(readSamples(file, { signal }), sets, pool);
+  const voice = (): AsyncGenerator<Frames> => describeSets(readSamples(file, { decoded, signal }), sets, pool);
   async function* voiceRows(): AsyncGenerator<FeatureBlock> {
     for await (const frames of voice()) yield blockOf(frames);
   }
   if (faceStreams.length === 0) return { columns: voiceColumns, blocks: voiceRows() };
 
   const recipe = resolveRecipe(model?.recipe ?? 'avic', { features: faceStreams.join('+') });
-  const request = { source: { file }, needs: needsOf([recipe], faceModel), variants: [[]], cache: cache.options };
+  const request = {
+    source: { file },
+    needs: needsOf([recipe], faceModel),
+    variants: [[]],
+    cache: cache.options,
+    decoded,
+  };
   const prepared = (await prepareRecording(request, signal))[0]!;
   if (!prepared.tracked) throw new InputError(`${file}: has no picture, which ${recipe.features} needs.`);
   const tracks = openTracks(cache, prepared.tracked);

@@ -75,18 +75,12 @@ async function decodeSection(
   return { ...seen, continues: false };
 }
 
-function isCached(cache: Cache, key: string): boolean {
-  const entry = cache.open(key);
-  entry?.close();
-  return entry !== undefined;
-}
-
 /** Puts whatever the cache lacks of a section's points and patches there, in one decode. Cached points spare the networks. */
 export async function trackSection(job: SectionJob, signal?: AbortSignal): Promise<void> {
   const cache = new Cache(job.cache);
-  const known = job.needsLooks && !isCached(cache, looksKey(cache, job.key)) ? undefined : cache.open<Section>(job.key);
+  const known = job.needsLooks && !cache.has(looksKey(cache, job.key)) ? undefined : cache.open<Section>(job.key);
   const wanted = new Map(job.patches.map((patch) => [patchKey(cache, job.key, patch), patch]));
-  const missing = known?.meta.runs.length === 0 ? [] : [...wanted].filter(([key]) => !isCached(cache, key));
+  const missing = known?.meta.runs.length === 0 ? [] : [...wanted].filter(([key]) => !cache.has(key));
   if (known && missing.length === 0) return known.close();
   const writers: RowWriter[] = [];
   const start = (key: string, faceImages: boolean): RowWriter => {

@@ -5,6 +5,7 @@ import { probe } from '../../media/probe.js';
 import { findParticipants } from '../../video/participants.js';
 import type { PatchOptions } from '../../video/patch.js';
 import type { Cache } from '../cache/cache.js';
+import { fileState } from '../cache/fingerprint.js';
 import { type SectionJob, trackSection } from './section.js';
 import { loadRuns, SECTION_FRAMES, type Section, type TrackedRecording } from './stored.js';
 
@@ -23,6 +24,8 @@ export interface TrackOptions {
 const REVISION = 1;
 /** A header's duration is a hint that can be absurd: no more sections than this (8 hours) are started on its word. */
 const MOST_SECTIONS_AHEAD = 240;
+/** A smaller video is hardly ever longer than a section, and asking for its length would cost a process. */
+const LEAST_BYTES_TO_SHARE = 2 ** 20;
 
 async function trackInParallel(
   file: string,
@@ -51,7 +54,8 @@ export async function trackRecording(file: string, options: TrackOptions): Promi
     const key = cache.key('face points', REVISION, content, faceModel?.hash ?? null, index);
     return { file, index, key, cache: cache.options, faceModel, patches, needsLooks: !known };
   };
-  if (pool && pool.jobs > 1) await trackInParallel(file, jobAt, pool, signal);
+  if (pool && pool.jobs > 1 && fileState(file).size >= LEAST_BYTES_TO_SHARE)
+    await trackInParallel(file, jobAt, pool, signal);
   const keys: string[] = [];
   const sections: Section[] = [];
   do {

@@ -4,18 +4,17 @@ import type { DescriptorSet } from '../../audio/descriptors.js';
 import { FRAME_RATE, PICTURE_RATE } from '../../core/frames.js';
 import type { Pool, Task } from '../../core/tasks.js';
 import { unlessMissing } from '../../media/errors.js';
+import type { DecodedSound } from '../../media/samples.js';
 import type { PatchOptions } from '../../video/patch.js';
 import { Cache, type CacheSettings } from '../cache/cache.js';
 import { cachedFrames, openFrames } from '../cache/frames.js';
 import type { TrackedRecording } from '../faces/stored.js';
 import type { Workspace } from '../workspace.js';
+import { contentOf, levelKeys, voiceKey } from './keys.js';
 import type { PictureFaults } from './picture-faults.js';
 import { Sound } from './sound.js';
-import { type Variant, variantKey, variantSamples, variantSpeed } from './variants.js';
+import { type Variant, variantSamples, variantSpeed } from './variants.js';
 import { voiceFrames } from './voice.js';
-
-/** Raise it when the same sound and settings give other rows. */
-const REVISION = 1;
 
 /** Where a recording's sound and picture are. */
 export interface Source {
@@ -56,9 +55,10 @@ export interface PrepareRequest {
   readonly needs: Needs;
   readonly variants: readonly Variant[];
   readonly cache: CacheSettings;
+  readonly decoded?: DecodedSound;
 }
 
-type Context = Pick<Workspace, 'cache' | 'signal'> & { readonly pool?: Pool };
+type Context = Pick<Workspace, 'cache' | 'decoded' | 'signal'> & { readonly pool?: Pool };
 
 /** The faces of a file; nothing where it has no picture. */
 export async function trackFaces(
@@ -72,24 +72,30 @@ export async function trackFaces(
 
 type Heard = Omit<Prepared, 'source' | 'fingerprint' | 'tracked'>;
 
+/** Whether the cache holds all that `measureRecording` would decode the sound for. */
+export async function isSoundMeasured(cache: Cache, { source, needs, variants }: PrepareRequest): Promise<boolean> {
+  const content = contentOf(await cache.fingerprint(source.file), source.channel);
+  const voices = variants.flatMap((variant) => (needs.voice ? voiceKey(cache, content, needs.voice, variant) : []));
+  return [levelKeys(cache, content).levels, ...voices].every((key) => cache.has(key));
+}
+
 async function measureSound(
-  { cache, pool, signal }: Context,
+  { cache, pool, decoded, signal }: Context,
   { file, channel }: Source,
   fingerprint: string,
   set: DescriptorSet | undefined,
   variants: readonly Variant[],
 ): Promise<Heard[]> {
-  const content = `${fingerprint}:${channel ?? 'mix'}`;
-  const sound = new Sound(file, channel, variants.flat().length > 0, signal);
+  const content = contentOf(fingerprint, channel);
+  const sound = new Sound(file, variants.flat().length > 0, { channel, decoded, signal });
   const voices: Pick<Heard, 'voice' | 'rows' | 'speed'>[] = [];
   for (const variant of set ? variants : []) {
-    const voice = cache.key('voice', REVISION, content, set, variantKey(variant));
+    const voice = voiceKey(cache, content, set!, variant);
     const samples = variantSamples(() => sound.samples(), variant, content, signal);
     const { rows } = await cachedFrames(cache, voice, () => voiceFrames(samples, set!, pool));
     voices.push({ voice, rows, speed: variantSpeed(variant, content) });
   }
-  const levels = cache.key('levels', REVISION, content);
-  const channels = cache.key('channel levels', REVISION, content);
+  const { levels, channels } = levelKeys(cache, content);
   const { rows } = await cachedFrames(cache, levels, () => sound.levels('mix'));
   await cachedFrames(cache, channels, () => sound.levels('channels'));
   return variants.map((_, index) => ({ levels, channels, rows, speed: 1, ...voices[index] }));
@@ -110,10 +116,10 @@ export async function measureRecording(
 }
 
 export function prepareRecording(
-  { source, needs, variants, cache }: PrepareRequest,
+  { source, needs, variants, cache, decoded }: PrepareRequest,
   signal?: AbortSignal,
 ): Promise<Prepared[]> {
-  return measureRecording({ cache: new Cache(cache), signal }, source, needs, variants);
+  return measureRecording({ cache: new Cache(cache), decoded, signal }, source, needs, variants);
 }
 
 export const prepareTask: Task<PrepareRequest, Prepared[]> = {

@@ -2,7 +2,7 @@
 import { createLevels } from '../../audio/levels.js';
 import { type Frames, SAMPLE_RATE, type Stage } from '../../core/frames.js';
 import { concatenate } from '../../fusion/concatenate.js';
-import { readSamples } from '../../media/samples.js';
+import { readSamples, type SampleOptions } from '../../media/samples.js';
 
 /** Sound up to this length stays in memory between its uses: 19 MB. */
 const REMEMBERED_SAMPLES = 300 * SAMPLE_RATE;
@@ -20,25 +20,24 @@ export class Sound {
   /** `rereads` says that the samples will be asked for more than once. */
   constructor(
     private readonly file: string,
-    private readonly channel: number | undefined,
     private readonly rereads: boolean,
-    private readonly signal?: AbortSignal,
+    private readonly options: Pick<SampleOptions, 'channel' | 'decoded' | 'signal'>,
   ) {}
 
   async *samples(): AsyncGenerator<Float32Array> {
     if (this.remembered) return yield* this.remembered;
-    const { file, channel, signal } = this;
+    const { file, options } = this;
     const levels = { mix: [] as Frames[], channels: [] as Frames[] };
     const meter = createLevels();
     const meters: Stage<Float32Array, Frames>[] = [];
     const onChannels = (block: readonly Float32Array[]): void => {
-      if (block.length < 2 || channel !== undefined) return;
+      if (block.length < 2 || options.channel !== undefined) return;
       while (meters.length < block.length) meters.push(createLevels());
       levels.channels.push(concatenate(block.map((samples, index) => meters[index]!.push(samples))));
     };
     let blocks: Float32Array[] | undefined = this.rereads ? [] : undefined;
     let length = 0;
-    for await (const block of readSamples(file, { channel, signal, onChannels })) {
+    for await (const block of readSamples(file, { ...options, onChannels })) {
       length += block.length;
       if (length > REMEMBERED_SAMPLES) blocks = undefined;
       blocks?.push(block);

@@ -10,9 +10,10 @@ import type { Recording, Row } from '../../corpus/corpus.js';
 import { errorAt } from '../../corpus/faults.js';
 import { overruns } from '../../corpus/media-facts.js';
 import { unscoredSpans } from '../../corpus/targets.js';
+import { DecodeAhead } from '../batch/decode-ahead.js';
 import type { Cache } from '../cache/cache.js';
 import { castFaces, castRecording, type Turn } from '../features/casting.js';
-import { type Needs, type Prepared, prepareTask } from '../features/prepare.js';
+import { isSoundMeasured, type Needs, type Prepared, prepareTask } from '../features/prepare.js';
 import type { Variant } from '../features/variants.js';
 import type { Workspace } from '../workspace.js';
 
@@ -56,17 +57,23 @@ export interface Preparation {
 
 /** Each recording's variants, measured on the pool. Every file is tried before the broken ones are reported. */
 export async function prepareAll(
-  { pool, cache, signal, onProgress }: Workspace,
+  workspace: Workspace,
   recordings: readonly Recording[],
   { manifest, needs, variantsOf }: Preparation,
 ): Promise<Map<Recording, Prepared[]>> {
+  const { pool, cache, signal, onProgress } = workspace;
+  const ahead = new DecodeAhead(
+    workspace,
+    recordings.map(({ file }) => file),
+  );
   const prepared = new Map<Recording, Prepared[]>();
   const failures = new Set<string>();
   const prepare = async (recording: Recording): Promise<void> => {
     const { file, channel, video } = recording;
     const request = { source: { file, channel, video }, needs, variants: variantsOf(recording), cache: cache.options };
     try {
-      const variants = await pool.run(prepareTask, request);
+      const decoded = (await isSoundMeasured(cache, request)) ? undefined : await ahead.take(file);
+      const variants = await pool.run(prepareTask, { ...request, decoded });
       checkRecording(manifest, recording, variants[0]!, needs);
       prepared.set(recording, variants);
     } catch (error) {
@@ -76,8 +83,12 @@ export async function prepareAll(
     }
   };
   let done = 0;
-  for await (const _ of mapInOrder(recordings, { lanes: 2 * pool.jobs, ahead: recordings.length }, prepare))
-    onProgress?.({ step: 'Measuring', done: ++done, total: recordings.length });
+  try {
+    for await (const _ of mapInOrder(recordings, { lanes: 2 * pool.jobs, ahead: recordings.length }, prepare))
+      onProgress?.({ step: 'Measuring', done: ++done, total: recordings.length });
+  } finally {
+    await ahead.close();
+  }
   if (failures.size === 0) return prepared;
   const hidden = failures.size - SHOWN_FAILURES;
   const rest = hidden > 0 ? [`… and ${counted(hidden, 'more file')}.`] : [];
