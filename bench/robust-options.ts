@@ -6,7 +6,6 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { manifestText, readCorpus } from '../src/corpus/manifest.js';
 import { crossvalidate, enableFastKernels, type RecipeChanges } from '../src/index.js';
-import { merged } from '../src/pipeline/recipes/resolve.js';
 
 const FOLDS = 4;
 /** One run of training for each model, on the recordings as they are. */

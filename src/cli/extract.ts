@@ -11,12 +11,11 @@ async function runExtract(
   command: Command,
 ): Promise<void> {
   const { slurm, slurmTasks, sbatch, ...options } = flags;
-  const { listInputs } = await import('../pipeline/batch/inputs.js');
-  const countInputs = async (): Promise<number> =>
-    (await listInputs(inputs, { list: flags.list, stills: true })).length;
+  const { extract, extractInputs, formatOf } = await import('../commands/extract.js');
+  const countInputs = async (): Promise<number> => (await extractInputs({ ...options, inputs })).length;
   if (flags.out === undefined && !slurm && (await countInputs()) > 1)
     throw new UsageError('The features of several inputs need --out, a folder.');
-  const { extract, formatOf } = await import('../commands/extract.js');
+
   const onResult = async (result: ExtractResult): Promise<void> => {
     if (result.failure !== undefined) fail(result.failure);
     else if (flags.out === undefined) await printFile(result.file);

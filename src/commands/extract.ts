@@ -1,11 +1,11 @@
 import { createReadStream, statSync } from 'node:fs';
-import { extname } from 'node:path';
 import { text } from 'node:stream/consumers';
 import * as z from 'zod';
 import { moveAtomically } from '../core/atomic-files.js';
 import { UsageError } from '../core/errors.js';
+import { endingOf } from '../media/endings.js';
 import { runBatch } from '../pipeline/batch/batch.js';
-import { listInputs } from '../pipeline/batch/inputs.js';
+import { type BatchInput, listInputs } from '../pipeline/batch/inputs.js';
 import { buildId } from '../pipeline/cache/slots.js';
 import { isFaceStream, parseFeatureSet } from '../pipeline/features/streams.js';
 import { modelPath } from '../pipeline/model/file.js';
@@ -36,7 +36,7 @@ export type ExtractResult = { readonly input: string; readonly file: string; rea
 /** The format that a path names, unless it is a folder. */
 export function formatOf(out: string | undefined): FeatureFormat | undefined {
   if (out === undefined || statSync(out, { throwIfNoEntry: false })?.isDirectory()) return undefined;
-  const ending = extname(out).slice(1).toLowerCase();
+  const ending = endingOf(out);
   return Object.hasOwn(FEATURE_FORMATS, ending) ? (ending as FeatureFormat) : undefined;
 }
 
@@ -46,6 +46,12 @@ async function checkTableTarget(path: string): Promise<void> {
   const head = await text(createReadStream(path, { end: 4095 }));
   if (!head.startsWith('time,') && /\b(start|end|label)\b/i.test(head))
     throw new UsageError(`${path}: holds labels, and is left as it is. Remove it or choose another name.`);
+}
+
+/** What `extract` will read. Pictures in a folder count only where no audio features are asked for. */
+export function extractInputs(options: ExtractOptions): Promise<BatchInput[]> {
+  const stills = parseFeatureSet(options.features).every(isFaceStream);
+  return listInputs(requireInputs('extract', options), { list: options.list, stills });
 }
 
 async function settingsOf(
@@ -81,7 +87,7 @@ export async function extract(options: ExtractOptions): Promise<ExtractResult[]>
     format: formatName,
   };
   checkOptions('extract', options, { ...BATCH_CHECKS, ...own, onResult: callback });
-  const { shard, list } = options;
+  const { shard } = options;
   const named = formatOf(options.out);
   const [single, out] = named ? [options.out, undefined] : [undefined, options.out];
   const { format = named ?? 'csv' } = options;
@@ -89,8 +95,7 @@ export async function extract(options: ExtractOptions): Promise<ExtractResult[]>
     throw new UsageError(`extract: ${single} is no name for a file in the format ${format}.`);
   if (options.out === undefined && !options.onResult)
     throw new UsageError('extract needs "out", or "onResult" to read the files.');
-  const stills = parseFeatureSet(options.features).every(isFaceStream);
-  const inputs = await listInputs(requireInputs('extract', options), { list, stills });
+  const inputs = await extractInputs(options);
   if (single && inputs.length > 1)
     throw new UsageError(`extract: ${inputs.length} inputs do not fit in ${single}. Name a folder.`);
   if (single && named === 'csv') await checkTableTarget(single);

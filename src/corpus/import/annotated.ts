@@ -3,11 +3,12 @@ import { basename, dirname, extname, relative, resolve } from 'node:path';
 import { distinct, groupBy } from '../../core/collections.js';
 import { InputError } from '../../core/errors.js';
 import { counted, listed, quoted } from '../../core/wording.js';
+import { endingOf, isRecordingFile } from '../../media/endings.js';
 import { ANNOTATION_ENDINGS, readAnnotations } from '../annotations/read.js';
 import type { AnnotationFile, LinkedMedia } from '../annotations/tier.js';
 import { faultOf } from '../faults.js';
 import type { Draft } from './drafts.js';
-import { endingOf, isMedia, stemOf } from './files.js';
+import { stemOf } from './files.js';
 import type { Medium, Pairing } from './pairing.js';
 import type { Source } from './source.js';
 import { hasEvents, pairingDrafts } from './tiers.js';
@@ -106,7 +107,9 @@ function sameNamed({ index }: Source, name: string, near: string): string[] | un
 /** Follows links as they stand, and else by their last name: most were made on another machine. */
 function linkedFiles(source: Source, file: string, media: readonly LinkedMedia[]): Link['media'] {
   const found = media.flatMap(({ paths, origin }) => {
-    const direct = paths.map((path) => resolve(dirname(file), path)).find((path) => isMedia(path) && existsSync(path));
+    const direct = paths
+      .map((path) => resolve(dirname(file), path))
+      .find((path) => isRecordingFile(path) && existsSync(path));
     const moved = paths.flatMap((path) => {
       const near = source.index.mediaNear(stemOf(path), file) ?? [];
       return near.filter((other) => endingOf(other) === endingOf(path)).concat(near);
@@ -126,7 +129,9 @@ function linkedFiles(source: Source, file: string, media: readonly LinkedMedia[]
 /** Media that nobody annotated must not pass for recordings without events. */
 function noteUnannotated({ path, folder, index, faults }: Source, links: readonly Link[]): void {
   const used = new Set(links.flatMap(({ media }) => media.map(({ file }) => file)));
-  const unused = index.files.filter((file) => isMedia(file) && !used.has(file)).map((file) => relative(folder, file));
+  const unused = index.files
+    .filter((file) => isRecordingFile(file) && !used.has(file))
+    .map((file) => relative(folder, file));
   if (unused.length === 0 || path !== folder) return;
   const message = `left out for lack of annotations: ${counted(unused.length, 'media file')} (${listed(unused)}).`;
   faults.push({ severity: 'warning', file: path, message });

@@ -1,22 +1,7 @@
 import { basename, dirname, extname, join, resolve, sep } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { distinct, groupBy } from '../../core/collections.js';
-
-/** In order of preference, where one recording exists in several forms. */
-const SOUND_ENDINGS = 'wav flac aiff aif sph w64 caf au m4a opus ogg oga mp3 aac wma amr mka'.split(' ');
-const VIDEO_ENDINGS = 'mp4 mov mkv m4v webm avi mpg mpeg mts m2ts ts wmv flv ogv 3gp mxf'.split(' ');
-
-export function endingOf(path: string): string {
-  return extname(path).slice(1).toLowerCase();
-}
-
-function isVideo(path: string): boolean {
-  return VIDEO_ENDINGS.includes(endingOf(path));
-}
-
-export function isMedia(path: string): boolean {
-  return SOUND_ENDINGS.includes(endingOf(path)) || isVideo(path);
-}
+import { endingOf, isRecordingFile, isVideoFile, RECORDING_ENDINGS } from '../../media/endings.js';
 
 export function stemOf(path: string): string {
   return basename(path, extname(path));
@@ -24,8 +9,8 @@ export function stemOf(path: string): string {
 
 /** The sound, from a sound file if there is one, and the picture where that is in another file. */
 export function soundAndPicture(files: readonly string[]): { file: string; video?: string } {
-  const file = files.find((path) => !isVideo(path)) ?? files[0]!;
-  return { file, video: isVideo(file) ? undefined : files.find(isVideo) };
+  const file = files.find((path) => !isVideoFile(path)) ?? files[0]!;
+  return { file, video: isVideoFile(file) ? undefined : files.find(isVideoFile) };
 }
 
 /** The files under some folders, listed once, so that pairing thousands costs no further look at the disk. */
@@ -40,8 +25,8 @@ export class FileIndex {
     this.files = distinct(found.map((path) => resolve(path)))
       .filter((path) => path !== without)
       .sort();
-    const order = [...SOUND_ENDINGS, ...VIDEO_ENDINGS];
-    const media = this.files.filter(isMedia).sort((a, b) => order.indexOf(endingOf(a)) - order.indexOf(endingOf(b)));
+    const rank = (path: string): number => RECORDING_ENDINGS.indexOf(endingOf(path));
+    const media = this.files.filter(isRecordingFile).sort((a, b) => rank(a) - rank(b));
     this.mediaByName = groupBy(media, (path) => nameKey(stemOf(path)));
     this.mediaByPlace = groupBy(media, (path) => join(dirname(path), nameKey(stemOf(path))));
   }

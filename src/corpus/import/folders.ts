@@ -1,15 +1,16 @@
 import { relative, sep } from 'node:path';
 import { groupBy } from '../../core/collections.js';
 import { counted, listed } from '../../core/wording.js';
+import { isRecordingFile } from '../../media/endings.js';
 import { faultOf } from '../faults.js';
 import { splitNamed } from '../rows.js';
 import type { Draft } from './drafts.js';
-import { isMedia, soundAndPicture } from './files.js';
+import { soundAndPicture } from './files.js';
 import type { Source } from './source.js';
 
 /** Reads clips in a folder for each class, as `laughter/a.wav` or `train/laughter/a.wav`. A clip is one segment. */
 export async function readFolders({ folder, index, examine, faults }: Source): Promise<Draft[]> {
-  const forms = groupBy(index.files.filter(isMedia), (file) => file.replace(/\.\w+$/, ''));
+  const forms = groupBy(index.files.filter(isRecordingFile), (file) => file.replace(/\.\w+$/, ''));
   const clips = [...forms.values()].map(soundAndPicture).map((media) => {
     const folders = relative(folder, media.file).split(sep).slice(0, -1);
     const label = folders.find((name) => name !== '..' && !splitNamed(name));

@@ -3,13 +3,14 @@ import { basename } from 'node:path';
 import { distinct, groupBy } from '../../core/collections.js';
 import type { Interval } from '../../core/interval.js';
 import { quoted } from '../../core/wording.js';
+import { isRecordingFile } from '../../media/endings.js';
 import type { Row } from '../corpus.js';
 import { type Column, HEADINGS, parseRows, pathResolver } from '../rows.js';
 import { type Headings, parseTable, type TableRow } from '../table.js';
 import { readText } from '../text-file.js';
 import { roundTime } from '../time.js';
 import type { Draft } from './drafts.js';
-import { isMedia, soundAndPicture, stemOf } from './files.js';
+import { soundAndPicture, stemOf } from './files.js';
 import { type Source, soleFile } from './source.js';
 
 export const TABLE_ENDING = /\.(csv|tsv)$/i;
@@ -78,7 +79,7 @@ function findMedia({ index }: Source, name: string, table: string): { file: stri
   if (name.trim() === '') return undefined;
   const path = pathResolver(table)(name);
   if (existsSync(path) && !existsSync(`${path}/`)) return { file: path };
-  const found = index.mediaNear(isMedia(path) ? stemOf(path) : basename(path), path) ?? [];
+  const found = index.mediaNear(isRecordingFile(path) ? stemOf(path) : basename(path), path) ?? [];
   const exact = found.find((file) => basename(file) === basename(path));
   return exact ? { file: exact } : found.length > 0 ? soundAndPicture(found) : undefined;
 }

@@ -2,6 +2,7 @@ import { existsSync, readdirSync, realpathSync, type Stats, statSync } from 'nod
 import { dirname, isAbsolute, join, resolve } from 'node:path';
 import { fileError, InputError, messageOf } from '../../core/errors.js';
 import { linesOf, readText } from '../../corpus/text-file.js';
+import { isRecordingFile, isStillFile } from '../../media/endings.js';
 
 /** One unit of a batch. */
 export interface BatchInput {
@@ -22,17 +23,7 @@ export interface InputOptions {
   readonly group?: (folder: string) => readonly string[] | undefined;
 }
 
-const SOUND =
-  'wav|wave|w64|rf64|flac|mp3|mp2|m4a|m4b|aac|ac3|ogg|oga|opus|spx|wma|aiff?|aifc|au|caf|amr|mka|weba|sph|wv';
-const VIDEO = 'mp4|m4v|mov|mkv|webm|avi|wmv|asf|flv|mpe?g|m2?ts|ts|vob|3gp|3g2|ogv|mxf|dv|nut|y4m';
-const RECORDING = new RegExp(`\\.(${SOUND}|${VIDEO})$`, 'i');
-const STILL = /\.(png|jpe?g|bmp|tiff?|webp|p[bgp]m)$/i;
 const GLOB = /[*?[{]/;
-
-/** Whether a file's name says that it has no picture, which saves asking ffmpeg. */
-export function isSoundFile(path: string): boolean {
-  return new RegExp(`\\.(${SOUND})$`, 'i').test(path);
-}
 
 function single(path: string): BatchInput {
   return { path, files: [path] };
@@ -52,7 +43,7 @@ function statsOf(path: string): Stats | undefined {
 }
 
 function isWanted(path: string, { stills }: InputOptions): boolean {
-  return RECORDING.test(path) || (stills === true && STILL.test(path));
+  return isRecordingFile(path) || (stills === true && isStillFile(path));
 }
 
 /** The recordings below a folder. Hidden names are skipped: macOS leaves a `._NAME` beside each file that it copies. */
