@@ -1,5 +1,7 @@
 import type { Command } from 'commander';
 import type { CacheUsage } from '../commands/cache.js';
+import { counted } from '../core/wording.js';
+import { printJson } from './context.js';
 
 const HELP = `
 Environment:
@@ -15,7 +17,7 @@ function formatBytes(bytes: number): string {
 }
 
 function formatUsage({ entries, bytes }: CacheUsage): string {
-  return `${entries} ${entries === 1 ? 'entry' : 'entries'}, ${formatBytes(bytes)}`;
+  return `${counted(entries, 'entry', 'entries')}, ${formatBytes(bytes)}`;
 }
 
 async function show({ json }: { readonly json?: boolean }): Promise<void> {
@@ -27,14 +29,14 @@ async function show({ json }: { readonly json?: boolean }): Promise<void> {
     `Face images  ${formatUsage(status.faceImages)}`,
     `Limit        ${formatBytes(status.limit)}`,
   ];
-  console.log(json ? JSON.stringify(status, null, 2) : lines.join('\n'));
+  await (json ? printJson(status) : print(`${lines.join('\n')}\n`));
 }
 
 async function clear(): Promise<void> {
   const { clearCache } = await import('../commands/cache.js');
   const { removed, inUse } = clearCache();
-  console.log(`Removed ${formatUsage(removed)}.`);
-  if (inUse.entries > 0) console.log(`Kept ${formatUsage(inUse)}, which a running command needs.`);
+  await print(`Removed ${formatUsage(removed)}.\n`);
+  if (inUse.entries > 0) await print(`Kept ${formatUsage(inUse)}, which a running command needs.\n`);
 }
 
 export function register(program: Command): void {

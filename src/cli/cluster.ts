@@ -3,6 +3,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { messageOf, UsageError } from '../core/errors.js';
 import { packagePath } from '../core/package.js';
 import { parseShard, type Shard } from '../pipeline/batch/shard.js';
+import { say } from './context.js';
 import { count } from './flags.js';
 
 export interface ClusterFlags {
@@ -60,6 +61,6 @@ export async function submitToSlurm(command: Command, units: number): Promise<vo
     folder: join(out, '.vocalburst'),
     sbatch: [...(jobs ? [`--cpus-per-task=${jobs}`] : []), ...sbatch],
   });
-  console.error(`Submitted job array ${arrayJob} (1-${tasks}) and merge job ${mergeJob}. Logs: ${folder}`);
-  console.log(mergeJob);
+  say(`Submitted job array ${arrayJob} (1-${tasks}) and merge job ${mergeJob}. Logs: ${folder}`);
+  await print(`${mergeJob}\n`);
 }

@@ -26,6 +26,10 @@ export async function print(chunk: string | Uint8Array): Promise<void> {
   if (!process.stdout.write(chunk)) await once(process.stdout, 'drain');
 }
 
+export function printJson(value: unknown): Promise<void> {
+  return print(`${JSON.stringify(value, null, 2)}\n`);
+}
+
 export async function printFile(path: string): Promise<void> {
   for await (const chunk of createReadStream(path, { highWaterMark: 2 ** 20 })) await print(chunk);
 }

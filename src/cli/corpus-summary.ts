@@ -6,6 +6,7 @@ import { counted, listed, printable, quoted } from '../core/wording.js';
 import { SPLITS } from '../corpus/corpus.js';
 import { describeFault, type Fault } from '../corpus/faults.js';
 import type { CorpusStatistics } from '../corpus/statistics.js';
+import { aligned } from '../report/terminal.js';
 
 /** Longer lists are cut; `--json` has them whole. */
 const LONGEST_LIST = 40;
@@ -89,14 +90,13 @@ function faultLines(faults: readonly Fault[]): string {
 function table(header: readonly string[], rows: readonly (readonly string[])[], textColumns: number): string {
   if (rows.length === 0) return '';
   const lines = [header, ...rows.slice(0, LONGEST_LIST)].map((cells) => cells.map(printable));
-  const widths = header.map((_, column) => Math.max(...lines.map((cells) => cells[column]!.length)));
-  const aligned = lines.map((cells) =>
-    cells
-      .map((cell, column) => (column < textColumns ? cell.padEnd(widths[column]!) : cell.padStart(widths[column]!)))
-      .join('  '),
+  const columns = aligned(
+    header.map((_, column) => lines.map((cells) => cells[column]!)),
+    (column) => column < textColumns,
   );
-  if (rows.length > LONGEST_LIST) aligned.push(`… and ${rows.length - LONGEST_LIST} more, which --json lists.`);
-  return aligned.join('\n');
+  const texts = lines.map((_, line) => columns.map((column) => column[line]).join('  '));
+  if (rows.length > LONGEST_LIST) texts.push(`… and ${rows.length - LONGEST_LIST} more, which --json lists.`);
+  return texts.join('\n');
 }
 
 function paragraphs(...texts: readonly string[]): string {

@@ -4,8 +4,8 @@ import type { CorpusSplitOptions } from '../commands/corpus-split.js';
 import type { CorpusSynthesiseOptions } from '../commands/corpus-synthesise.js';
 import { UsageError } from '../core/errors.js';
 import { CODED, KNOWN_CORPORA, LAYOUTS, UNMAPPED } from '../corpus/import/layouts.js';
-import { print, progress, type RunFlags, runOptions, say } from './context.js';
-import { CORPUS_ARGUMENT, count, number, withRunFlags } from './flags.js';
+import { print, printJson, progress, type RunFlags, runOptions, say } from './context.js';
+import { CORPUS_ARGUMENT, count, number, SEED_FLAG, withRunFlags } from './flags.js';
 
 type Pairs = Record<string, string>;
 
@@ -58,16 +58,11 @@ function addTier(text: string, tiers: Record<string, object> = {}): Record<strin
 async function runImport(source: string | undefined, flags: ImportFlags): Promise<void> {
   const { label: labels, tier: tiers, printMap, json, ...options } = flags;
   const { corpusImport, corpusLabelMap } = await import('../commands/corpus-import.js');
-  if (printMap) {
-    await print(
-      `${JSON.stringify(corpusLabelMap({ from: options.from, map: options.map, labels, tiers }), null, 2)}\n`,
-    );
-    return;
-  }
+  if (printMap) return printJson(corpusLabelMap({ from: options.from, map: options.map, labels, tiers }));
   if (source === undefined) throw new UsageError('corpus import needs a folder or file to read');
   const { importSummary } = await import('./corpus-summary.js');
   const { csv, ...result } = await corpusImport({ ...runOptions(options), source, labels, tiers });
-  if (json) await print(`${JSON.stringify(options.out ? result : { ...result, csv }, null, 2)}\n`);
+  if (json) await printJson(options.out ? result : { ...result, csv });
   else if (!options.out) await print(csv ?? '');
   say(importSummary(result, csv && options.out));
   if (!result.ok) process.exitCode = 1;
@@ -77,7 +72,7 @@ async function runCheck(corpus: string, { json, ...flags }: RunFlags & { json?: 
   const { corpusCheck } = await import('../commands/corpus-check.js');
   const { checkSummary } = await import('./corpus-summary.js');
   const result = await corpusCheck({ ...runOptions(flags), corpus });
-  await print(`${json ? JSON.stringify(result, null, 2) : checkSummary(result)}\n`);
+  await (json ? printJson(result) : print(`${checkSummary(result)}\n`));
   if (!result.ok) process.exitCode = 1;
 }
 
@@ -105,7 +100,7 @@ function registerSynthesise(corpus: Command): void {
     .option('--backgrounds <corpus>', 'music and noise, to play alone and behind the talk')
     .option('--minutes <n>', 'how much to make (default: 60)', count)
     .option('--verbatim <share>', 'the share of the talk that keeps its recorded order (default: 0.1)', number)
-    .option('--seed <n>', 'decides everything random (default: 1)', number)
+    .option(...SEED_FLAG)
     .addHelpText('after', '\nExample:\n  vocalburst corpus synthesise calls.csv --clips calls.csv --out synthetic')
     .action(runSynthesise);
 }

@@ -7,8 +7,8 @@ import {
   count,
   FEATURES_FLAG,
   list,
-  number,
   numbers,
+  SEED_FLAG,
   withCorpusFlags,
   withExamples,
   withRecipeFlags,
@@ -47,7 +47,7 @@ async function runSearch(corpus: string, flags: SearchOptions & ReportFlags, com
   return submitToSlurm(command, gridRecipes(resolveRecipe(flags.recipe ?? DETECTION_RECIPE, flags.set), flags).length);
 }
 
-export function register(program: Command): void {
+function registerAblate(program: Command): void {
   withExamples(
     addClusterOptions(
       experiment(program, 'ablate', 'score each combination of audio, shape and appear', DEFAULT_RECIPE),
@@ -56,6 +56,9 @@ export function register(program: Command): void {
       .action(runAblate),
     'ablate corpus.csv --recipe avic --noise-snr=-10 --out results',
   );
+}
+
+function registerSweep(program: Command): void {
   withExamples(
     experiment(program, 'sweep', 'score each modality under noise, codecs, lost faces and lost sync', DEFAULT_RECIPE)
       .option('--features <sets>', 'a curve for each (default: audio,shape,appear,audio+shape+appear)', list)
@@ -65,12 +68,18 @@ export function register(program: Command): void {
     'sweep corpus.csv --out results',
     'sweep corpus.csv --model calls.safetensors --conditions babble,packets',
   );
+}
+
+function registerCompare(program: Command): void {
   withExamples(
     experiment(program, 'compare', 'score a BLSTM, an LSTM and a GRU, with and without smoothing')
       .option('--features <sets>', "a column for each, such as audio,audio+shape (default: the recipe's)", list)
       .action(async (corpus, flags) => report({ ...flags, corpus }, (await library()).compare)),
     'compare corpus.csv --out results',
   );
+}
+
+function registerSearch(program: Command): void {
   withExamples(
     addClusterOptions(experiment(program, 'search', "search a detector's cells, layers and learning rate on dev"))
       .option(...FEATURES_FLAG)
@@ -80,6 +89,9 @@ export function register(program: Command): void {
       .action(runSearch),
     'search corpus.csv --cells 16,32,64 --layers 1,2 --rates 0.001,0.01 --out grid',
   );
+}
+
+function registerCrosslingual(program: Command): void {
   withExamples(
     experiment(program, 'crosslingual', 'compare the architectures within and across languages')
       .option(...FEATURES_FLAG)
@@ -87,6 +99,9 @@ export function register(program: Command): void {
       .action(async (corpus, flags) => report({ ...flags, corpus }, (await library()).crosslingual)),
     'crosslingual corpus.csv --languages en,de --out results',
   );
+}
+
+function registerCrossvalidate(program: Command): void {
   withExamples(
     experiment(program, 'crossvalidate', 'score every recording with a model trained without its speakers')
       .option(...FEATURES_FLAG)
@@ -95,12 +110,25 @@ export function register(program: Command): void {
       .action(async (corpus, flags) => report({ ...flags, corpus }, (await library()).crossvalidate)),
     'crossvalidate corpus.csv --folds 5 --out results',
   );
+}
+
+function registerDemo(program: Command): void {
   withExamples(
     withRunFlags(program.command('demo').description('generate a small synthetic corpus and ablate it'))
       .option('--out <folder>', 'for the corpus and the report', 'results/demo')
-      .option('--seed <n>', 'decides everything random (default: 1)', number)
+      .option(...SEED_FLAG)
       .option('--json', 'print the results as JSON in place of a table')
       .action(async (flags) => report(flags, (await import('../commands/demo.js')).demo)),
     'demo --out results/demo',
   );
+}
+
+export function register(program: Command): void {
+  registerAblate(program);
+  registerSweep(program);
+  registerCompare(program);
+  registerSearch(program);
+  registerCrosslingual(program);
+  registerCrossvalidate(program);
+  registerDemo(program);
 }

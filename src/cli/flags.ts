@@ -60,6 +60,7 @@ export const SET_FLAG = [
   'change a key of the recipe, such as training.epochs=20 (repeatable)',
   addSetting,
 ] as const;
+export const SEED_FLAG = ['--seed <n>', 'decides everything random (default: 1)', number] as const;
 export const LIST_FLAG = ['--list <file>', 'a text file with a further input on each line'] as const;
 
 export function withRunFlags(command: Command): Command {
@@ -73,7 +74,7 @@ export function withCorpusFlags(command: Command): Command {
     command
       .argument('<corpus>', CORPUS_ARGUMENT)
       .option('--noise-snr <dB>', "add white noise to all sound, this far below each recording's level", number)
-      .option('--seed <n>', 'decides everything random (default: 1)', number),
+      .option(...SEED_FLAG),
   );
 }
 

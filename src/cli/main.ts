@@ -24,7 +24,7 @@ export function createProgram(): Command {
     .exitOverride()
     .hook('preAction', async (_, command) => {
       const { jobs } = command.opts<RunFlags>();
-      if (jobs !== undefined && jobs >= 1) await confineToCores(jobs);
+      if (jobs !== undefined) await confineToCores(jobs);
     });
   for (const register of [
     registerDetect,

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { Results } from '../pipeline/results.js';
 import type { ClusterFlags } from './cluster.js';
-import { commandLine, print, progress, type RunFlags, runOptions, say } from './context.js';
+import { commandLine, print, printJson, progress, type RunFlags, runOptions, say } from './context.js';
 
 export interface ReportFlags extends RunFlags, ClusterFlags {
   readonly json?: boolean;
@@ -20,6 +20,6 @@ export async function report<Options>(
       `Shard ${flags.shard.index}/${flags.shard.count} is done. Run the command without --shard to combine the parts.`,
     );
   const { terminalReport } = await import('../report/terminal.js');
-  await print(`${json ? JSON.stringify(results, null, 2) : terminalReport(results).trimEnd()}\n`);
+  await (json ? printJson(results) : print(terminalReport(results)));
   if (flags.out !== undefined) say(`Report: ${join(flags.out, 'report.html')}`);
 }

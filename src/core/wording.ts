@@ -19,6 +19,6 @@ export function listed(names: readonly string[], most = 5): string {
 }
 
 /** "1 file" or "2 files". */
-export function counted(count: number, noun: string): string {
-  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${count} ${count === 1 ? noun : plural}`;
 }

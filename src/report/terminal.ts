@@ -7,9 +7,15 @@ import { type Cell, columnGroups, type Table } from './tables/table.js';
 
 const GAP = '  ';
 
-function pad(text: string, width: number, side: 'left' | 'right'): string {
-  const spaces = ' '.repeat(Math.max(0, width - stringWidth(text)));
-  return side === 'left' ? text + spaces : spaces + text;
+/** Pads each column's texts to the width that they take on a terminal: words on the left, numbers on the right. */
+export function aligned(columns: readonly (readonly string[])[], isWords: (column: number) => boolean): string[][] {
+  return columns.map((texts, column) => {
+    const width = Math.max(...texts.map((text) => stringWidth(text)));
+    return texts.map((text) => {
+      const spaces = ' '.repeat(width - stringWidth(text));
+      return isWords(column) ? text + spaces : spaces + text;
+    });
+  });
 }
 
 /** One column's heading and cells, with the scores in line with each other and the intervals after them. */
@@ -35,9 +41,9 @@ function tableText({ title, caption, columns, rows }: Table): string {
       rows.map((row) => row[column]!),
     ),
   );
-  const widths = texts.map((column) => Math.max(...column.map((text) => stringWidth(text))));
-  const line = (row: number): string =>
-    texts.map((column, i) => pad(column[row]!, widths[i]!, columns[i]!.words ? 'left' : 'right')).join(GAP);
+  const padded = aligned(texts, (column) => columns[column]!.words === true);
+  const widths = padded.map(([heading]) => stringWidth(heading!));
+  const line = (row: number): string => padded.map((column) => column[row]).join(GAP);
   const groups = columnGroups(columns).map(({ name, first, span }) => {
     const width = sum(widths.slice(first, first + span)) + GAP.length * (span - 1);
     const label = name && `${printable(name)} `;
