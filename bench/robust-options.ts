@@ -1,11 +1,13 @@
 // What each option of the recipe `robust` adds: cross-validated UAR with the option taken back.
 // Usage: npx tsx bench/robust-options.ts CORPUS SNR SEED...
 // Only the rows outside the test part are read, and the folds are by recording.
+
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { manifestText, readCorpus } from '../src/corpus/manifest.js';
 import { crossvalidate, enableFastKernels, type RecipeChanges } from '../src/index.js';
+import { merged } from '../src/pipeline/recipes/resolve.js';
 
 const FOLDS = 4;
 /** One run of training for each model, on the recordings as they are. */

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { CacheUsage } from '../commands/cache.js';
 import { counted } from '../core/wording.js';
-import { printJson } from './context.js';
+import { print, printJson } from './context.js';
 
 const HELP = `
 Environment:

@@ -3,7 +3,7 @@ import { type Command, InvalidArgumentError, Option } from 'commander';
 import { messageOf, UsageError } from '../core/errors.js';
 import { packagePath } from '../core/package.js';
 import { parseShard, type Shard } from '../pipeline/batch/shard.js';
-import { say } from './context.js';
+import { print, say } from './context.js';
 import { count } from './flags.js';
 
 export interface ClusterFlags {

@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { indices, sum } from '../core/collections.js';
 import { InputError } from '../core/errors.js';
 import { SAMPLE_RATE } from '../core/frames.js';
+import { mapInOrder } from '../core/in-order.js';
 import type { Seconds } from '../core/interval.js';
 import type { Examine, MediaFacts } from '../corpus/media-facts.js';
 import { probe } from '../media/probe.js';
@@ -13,28 +14,25 @@ const REVISION = 1;
 /** One ffmpeg holds a whole batch open, so only small files join one. Beside hashing a large one, a process is cheap. */
 const BATCH = { files: 32, bytes: 16 * 2 ** 20 };
 
-type Results = Map<string, MediaFacts | string>;
+type Examined = Map<string, MediaFacts | string>;
 
 /** Examines media through the workspace's cache. The work is ffmpeg's and the disk's, so it needs no worker threads. */
 export function examiner(workspace: Workspace): Examine {
   return async (files) => {
     const { jobs } = workspace.pool;
-    const results: Results = new Map();
-    const size = Math.min(BATCH.files, Math.ceil(files.length / jobs));
-    let next = 0;
-    const drain = async (): Promise<void> => {
-      while (next < files.length) {
-        next += size;
-        await examineBatch(workspace, files.slice(next - size, next), results);
-        workspace.onProgress?.({ step: 'Examining media', done: results.size, total: files.length });
-      }
-    };
-    await Promise.all(indices(jobs).map(drain));
+    const results: Examined = new Map();
+    const size = Math.min(BATCH.files, Math.ceil(files.length / jobs) || 1);
+    const batches = indices(Math.ceil(files.length / size)).map((index) =>
+      files.slice(index * size, (index + 1) * size),
+    );
+    const lanes = { lanes: jobs, ahead: batches.length };
+    for await (const _ of mapInOrder(batches, lanes, (batch) => examineBatch(workspace, batch, results)))
+      workspace.onProgress?.({ step: 'Examining media', done: results.size, total: files.length });
     return new Map(files.map((file) => [file, results.get(file)!]));
   };
 }
 
-async function examineBatch({ cache, signal }: Workspace, files: readonly string[], results: Results): Promise<void> {
+async function examineBatch({ cache, signal }: Workspace, files: readonly string[], results: Examined): Promise<void> {
   const attempt = async (file: string, work: () => Promise<void>): Promise<void> => {
     signal?.throwIfAborted();
     try {

@@ -1,6 +1,7 @@
 // What every command does alike: help, exit status, and the use of standard output.
+
 import { spawnSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { createProgram } from '../../src/cli/main.js';
@@ -87,4 +88,14 @@ test('extract replaces its own earlier table, but not labels', () => {
   expect(extract('talk.csv')).toMatchObject({ status: 2, stderr: expect.stringContaining('holds labels') });
   expect(readFileSync(join(folder, 'talk.csv'), 'utf8')).toBe(labels);
   expect(extract('features.csv').status).toBe(0);
+});
+
+test('a picture beside the one recording of a folder is no second input for audio features', () => {
+  mkdirSync(join(folder, 'album'));
+  writeFileSync(join(folder, 'album', 'talk.wav'), wav(talk(0, 1).samples));
+  writeFileSync(join(folder, 'album', 'cover.jpg'), '');
+  expect(run('extract', 'album', '--features', 'audio')).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/^time,/),
+  });
 });

@@ -337,3 +337,8 @@ describe.skipIf(!hasShared)("AMI's own annotations", () => {
     expect(rows[0]).toEqual({ start: expect.closeTo(314.196), end: expect.closeTo(317.196), label: 'ignore' });
   });
 });
+
+it('pairs annotations with every kind of file that detect takes from a folder', async () => {
+  const { lines } = await imported({ 'a.wave': wav(3), 'a.txt': '1\t2\tlaughter\n' });
+  expect(lines).toEqual(['a.wave 1-2 laughter']);
+});

@@ -2,7 +2,7 @@
 
 import { errorAt } from '../../corpus/faults.js';
 import { crossLingual, languagesOf, type Partition, partition, selectLanguage } from '../../corpus/partition.js';
-import { needsOf } from '../features/reader.js';
+import { usesFaces } from '../features/reader.js';
 import { resolveRecipe } from '../recipes/resolve.js';
 import type { Recipe, RecipeChanges } from '../recipes/schema.js';
 import type { DetectionResults } from '../results.js';
@@ -38,7 +38,7 @@ export async function runComparison(
       title: 'Architectures',
       rowHeading: 'Model',
       notes: notesOf(study, [parts]),
-      data: summarise(ground.dataset, study.recipe, needsOf(recipes).faces !== undefined),
+      data: summarise(ground.dataset, study.recipe, recipes.some(usesFaces)),
       results: await detectionTable(study, await trainAll(study, trials)),
     },
     bases: ground.bases,

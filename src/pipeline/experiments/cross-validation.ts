@@ -4,7 +4,7 @@ import { folds } from '../../corpus/partition.js';
 import { type ScoredRecording, scoreDetection } from '../../evaluate/detection.js';
 import { scoreSegments } from '../../evaluate/segments.js';
 import { frameOutcome, type SegmentOutcome, segmentOutcome } from '../applying/outcomes.js';
-import { needsOf } from '../features/reader.js';
+import { usesFaces } from '../features/reader.js';
 import { classifierName } from '../recipes/resolve.js';
 import type { ModelResults } from '../results.js';
 import type { Dataset } from '../training/dataset.js';
@@ -42,7 +42,7 @@ export async function runCrossValidation(study: Study, count: number): Promise<F
   const common = {
     title: `Cross-validation in ${count} folds`,
     notes: notesOf(study, partitions),
-    data: summarise(tested as Dataset, recipe, needsOf([recipe]).faces !== undefined),
+    data: summarise(tested as Dataset, recipe, usesFaces(recipe)),
   };
   if (recipe.task === 'frames') {
     const results = [...rows, { row: 'All folds', ...named, ...scoreDetection(recordings, seed) }];

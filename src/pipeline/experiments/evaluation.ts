@@ -8,7 +8,7 @@ import { scoreDetection } from '../../evaluate/detection.js';
 import { scoreSegments } from '../../evaluate/segments.js';
 import { frameOutcome, segmentOutcome } from '../applying/outcomes.js';
 import type { Cache } from '../cache/cache.js';
-import { needsOf } from '../features/reader.js';
+import { usesFaces } from '../features/reader.js';
 import type { Model } from '../model/model.js';
 import { among } from '../model/provenance.js';
 import { classifierName } from '../recipes/resolve.js';
@@ -71,7 +71,7 @@ export async function runEvaluation(
   const common = {
     title: 'Evaluation',
     notes: notesOf(study, [parts]),
-    data: summarise(dataset, recipe, needsOf([recipe]).faces !== undefined),
+    data: summarise(dataset, recipe, usesFaces(recipe)),
   };
   if (dataset.task === 'frames') {
     const scores = scoreDetection(await frameOutcome(workspace.cache, model, dataset.test, sensitivity), seed);

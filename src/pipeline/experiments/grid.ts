@@ -3,7 +3,7 @@
 import { argmax, distinct, indices } from '../../core/collections.js';
 import { InputError } from '../../core/errors.js';
 import { partition } from '../../corpus/partition.js';
-import { needsOf } from '../features/reader.js';
+import { usesFaces } from '../features/reader.js';
 import { resolveRecipe } from '../recipes/resolve.js';
 import type { Recipe } from '../recipes/schema.js';
 import type { DetectionResults } from '../results.js';
@@ -68,6 +68,6 @@ export async function runSearch(study: Study, grid: Grid): Promise<Findings<Dete
     if (parts.test.length > 0)
       results.push(...(await detectionRows(study, { ...winner, row: `${winner.row} on test` })));
   }
-  const data = summarise(ground.dataset, study.recipe, needsOf(recipes).faces !== undefined);
+  const data = summarise(ground.dataset, study.recipe, recipes.some(usesFaces));
   return { results: { kind: 'detection', title: 'Grid search', rowHeading: 'Cells', notes, data, results } };
 }

@@ -10,7 +10,7 @@ function isRecord(value: unknown): value is Record<string, unknown> {
 }
 
 /** `base` with `changes` laid over it, key by key at every depth. Null takes a key back to its default. */
-function merged(base: unknown, changes: unknown): unknown {
+export function merged(base: unknown, changes: unknown): unknown {
   if (changes === undefined) return base;
   if (!isRecord(changes)) return changes ?? undefined;
   const old = isRecord(base) ? base : {};

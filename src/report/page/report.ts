@@ -2,7 +2,7 @@ import type { DetectionResults, Results, SegmentResults } from '../../pipeline/r
 import { type Content, type Html, html, page } from '../html.js';
 import { resultName } from '../tables/detection.js';
 import { countTables, dataFacts, tablesOf } from '../tables/results.js';
-import { classifierName, systemName } from '../tables/segments.js';
+import { classifierHeading, systemName } from '../tables/segments.js';
 import { featureName } from '../tables/table.js';
 import { learningCurves, rocCurves, sweepCurves } from './curves.js';
 import { type FaceBases, faceSections } from './faces.js';
@@ -20,7 +20,7 @@ interface Figures {
 function segmentFigures({ results }: SegmentResults): Figures {
   const estimates = results.map((result) => ({
     row: featureName(result.features),
-    series: classifierName(result),
+    series: classifierHeading(result),
     score: result.uar,
     bounds: result.intervals.uar,
   }));

@@ -20,12 +20,12 @@ type Result = SegmentResults['results'][number];
 
 const SIGNIFICANT = 0.05;
 
-export function classifierName({ classifier }: Result): string {
+export function classifierHeading({ classifier }: Result): string {
   return classifier.toUpperCase();
 }
 
 export function systemName(result: Result): string {
-  return `${featureName(result.features)}, ${classifierName(result)}`;
+  return `${featureName(result.features)}, ${classifierHeading(result)}`;
 }
 
 /** The first paper's layout: a row for each set of features, and two columns for each classifier. */
@@ -34,7 +34,7 @@ function byClassifier(
   names: readonly string[],
   cellsOf: (result: Result) => Cell[],
 ): Pick<Table, 'columns' | 'rows'> {
-  const { columns, rows } = pivot(results, ({ features }) => featureName(features), classifierName);
+  const { columns, rows } = pivot(results, ({ features }) => featureName(features), classifierHeading);
   return {
     columns: [{ name: 'Features', words: true }, ...columns.flatMap((classifier) => named(names, classifier))],
     rows: rows.map(({ name, cells }) => [
