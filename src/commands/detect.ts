@@ -3,17 +3,25 @@ import { distinct } from '../core/collections.js';
 import { UsageError } from '../core/errors.js';
 import { runBatch } from '../pipeline/batch/batch.js';
 import { listInputs } from '../pipeline/batch/inputs.js';
-import { buildId } from '../pipeline/cache/slots.js';
+import type { Cache } from '../pipeline/cache/cache.js';
 import { CHANNEL_MODES } from '../pipeline/detection/call.js';
 import { zoomFiles } from '../pipeline/detection/zoom.js';
 import { needsOf } from '../pipeline/features/reader.js';
-import { FILE_MODEL, modelPath } from '../pipeline/model/file.js';
+import { FILE_MODEL } from '../pipeline/model/file.js';
 import { withWorkspace } from '../pipeline/workspace.js';
 import { EVENT_FORMATS, type EventFormat } from '../report/events/formats.js';
-import { BATCH_CHECKS, type BatchOptions, batchModel, type Failure, requireInputs } from './support/batch.js';
-import { type DetectOutput, detectTask } from './support/detect-job.js';
+import {
+  BATCH_CHECKS,
+  type BatchOptions,
+  batchModel,
+  type Failure,
+  modelReference,
+  requireInputs,
+  settingsKey,
+} from './support/batch.js';
+import { type DetectOutput, type DetectSettings, detectTask } from './support/detect-job.js';
 import { eafSources } from './support/eaf-sources.js';
-import { callback, checkOptions, flag, path, sensitivity } from './support/options.js';
+import { callback, checkOptions, flag, type OptionChecks, path, sensitivity } from './support/options.js';
 
 export interface DetectOptions extends BatchOptions {
   /** A model file. Default: the bundled one. */
@@ -45,10 +53,19 @@ export type DetectResult =
   | (DetectOutput & { readonly input: string; readonly files: readonly string[]; readonly failure?: undefined })
   | Failure;
 
-const PEOPLE_CHECKS = {
+const CHECKS: OptionChecks<DetectOptions> = {
+  ...BATCH_CHECKS,
+  model: path.optional(),
+  sensitivity,
+  audioOnly: flag,
   channels: z.enum(CHANNEL_MODES).optional(),
   participants: z.record(z.string(), z.string().min(1)).optional(),
   faceModel: path.optional(),
+  out: path.optional(),
+  formats: z.array(z.enum(Object.keys(EVENT_FORMATS))).optional(),
+  eaf: path.optional(),
+  posteriors: flag,
+  onResult: callback,
 };
 
 function formatsOf({ formats, out, eaf }: DetectOptions): EventFormat[] {
@@ -56,59 +73,52 @@ function formatsOf({ formats, out, eaf }: DetectOptions): EventFormat[] {
   return distinct(eaf === undefined ? asked : [...asked, 'eaf' as const]);
 }
 
+async function settingsOf(cache: Cache, options: DetectOptions): Promise<DetectSettings> {
+  const { sensitivity, audioOnly, channels, participants, faceModel, posteriors = false } = options;
+  const model = await modelReference(cache, options.model ?? FILE_MODEL);
+  const { recipe } = await batchModel(model);
+  if (audioOnly && !needsOf([recipe]).voice)
+    throw new UsageError(`${model.path}: reads faces only, so they cannot be skipped.`);
+  const formats = formatsOf(options);
+  const listsPeople = formats.some((format) => format !== 'csv');
+  const showsFaces = formats.includes('html') || formats.includes('overlay');
+  return {
+    model,
+    formats,
+    posteriors,
+    sensitivity,
+    audioOnly,
+    channels,
+    participants,
+    faceModel,
+    listsPeople,
+    showsFaces,
+  };
+}
+
+/** Each ELAN file's path and the fingerprint of its content. */
+async function eafContents(cache: Cache, eafs: DetectSettings['eafs']): Promise<string[]> {
+  const contents: string[] = [];
+  for (const file of eafs?.values() ?? []) contents.push(file, await cache.fingerprint(file));
+  return contents;
+}
+
 /** Finds the events in each input. One that fails gives a result with `failure`, and spares the rest. */
 export async function detect(options: DetectOptions): Promise<DetectResult[]> {
-  const formatNames = z.array(z.enum(Object.keys(EVENT_FORMATS))).optional();
-  const own = { model: path.optional(), sensitivity, audioOnly: flag, out: path.optional(), formats: formatNames };
-  checkOptions('detect', options, {
-    ...BATCH_CHECKS,
-    ...own,
-    ...PEOPLE_CHECKS,
-    eaf: path.optional(),
-    posteriors: flag,
-    onResult: callback,
-  });
-  const { out, shard, list, eaf, posteriors = false } = options;
-  const formats = formatsOf(options);
-  if (out === undefined && !options.onResult && (posteriors || formats.length > 0))
+  checkOptions('detect', options, CHECKS);
+  const { out, shard, list, eaf, posteriors } = options;
+  if (out === undefined && !options.onResult && (posteriors || formatsOf(options).length > 0))
     throw new UsageError('detect: files need "out", or "onResult" to read them.');
   const inputs = await listInputs(requireInputs('detect', options), { list, group: zoomFiles });
   const eafs = eaf === undefined ? undefined : eafSources(eaf, inputs);
   return withWorkspace(options, async (workspace) => {
-    const file = modelPath(options.model ?? FILE_MODEL);
-    const model = { path: file, fingerprint: await workspace.cache.fingerprint(file) };
-    const { sensitivity, audioOnly, channels, participants, faceModel } = options;
-    const { recipe } = await batchModel(model);
-    if (audioOnly && !needsOf([recipe]).voice)
-      throw new UsageError(`${file}: reads faces only, so they cannot be skipped.`);
-    const listsPeople = formats.some((format) => format !== 'csv');
-    const settings = {
-      model,
-      formats,
-      posteriors,
-      eafs,
-      sensitivity,
-      audioOnly,
-      channels,
-      participants,
-      faceModel,
-      listsPeople,
-      showsFaces: formats.includes('html') || formats.includes('overlay'),
-    };
-    const mesh = faceModel && (await workspace.cache.fingerprint(faceModel));
-    const eafContents: string[] = [];
-    for (const file of eafs?.values() ?? []) eafContents.push(file, await workspace.cache.fingerprint(file));
-    const key = [buildId(), { ...settings, model: model.fingerprint, faceModel: mesh, eafs: eafContents }];
+    const { cache } = workspace;
+    const settings = { ...(await settingsOf(cache, options)), eafs };
+    const keyed = { ...settings, eafs: await eafContents(cache, eafs) };
+    const key = await settingsKey(cache, keyed);
+    const batch = { step: 'Detecting', task: detectTask, listens: true, settings, key, out, shard };
     const results: DetectResult[] = [];
-    for await (const done of runBatch(workspace, inputs, {
-      step: 'Detecting',
-      task: detectTask,
-      listens: true,
-      settings,
-      key,
-      out,
-      shard,
-    })) {
+    for await (const done of runBatch(workspace, inputs, batch)) {
       const input = done.input.path;
       const result =
         done.failure === undefined ? { input, ...done.output, files: done.files } : { input, failure: done.failure };

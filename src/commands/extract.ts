@@ -6,14 +6,20 @@ import { UsageError } from '../core/errors.js';
 import { endingOf } from '../media/endings.js';
 import { runBatch } from '../pipeline/batch/batch.js';
 import { type BatchInput, listInputs } from '../pipeline/batch/inputs.js';
-import { buildId } from '../pipeline/cache/slots.js';
-import { isFaceStream, parseFeatureSet } from '../pipeline/features/streams.js';
-import { modelPath } from '../pipeline/model/file.js';
+import { isVoiceStream, parseFeatureSet } from '../pipeline/features/streams.js';
 import { type Workspace, withWorkspace } from '../pipeline/workspace.js';
 import { FEATURE_FORMATS, type FeatureFormat } from '../report/features/formats.js';
-import { BATCH_CHECKS, type BatchOptions, batchModel, type Failure, requireInputs } from './support/batch.js';
+import {
+  BATCH_CHECKS,
+  type BatchOptions,
+  batchModel,
+  type Failure,
+  modelReference,
+  requireInputs,
+  settingsKey,
+} from './support/batch.js';
 import { type ExtractSettings, extractTask } from './support/extract-job.js';
-import { callback, checkOptions, path } from './support/options.js';
+import { callback, checkOptions, type OptionChecks, path } from './support/options.js';
 
 export interface ExtractOptions extends BatchOptions {
   /** Any of `audio`, `compare`, `mel`, `landmarks`, `shape`, `appear` and `pose`, joined by `+`. */
@@ -33,6 +39,16 @@ export interface ExtractOptions extends BatchOptions {
 /** The file with one input's features, or why there is none. */
 export type ExtractResult = { readonly input: string; readonly file: string; readonly failure?: undefined } | Failure;
 
+const CHECKS: OptionChecks<ExtractOptions> = {
+  ...BATCH_CHECKS,
+  features: z.string(),
+  model: path.optional(),
+  faceModel: path.optional(),
+  out: path.optional(),
+  format: z.enum(Object.keys(FEATURE_FORMATS)).optional(),
+  onResult: callback,
+};
+
 /** The format that a path names, unless it is a folder. */
 export function formatOf(out: string | undefined): FeatureFormat | undefined {
   if (out === undefined || statSync(out, { throwIfNoEntry: false })?.isDirectory()) return undefined;
@@ -48,10 +64,13 @@ async function checkTableTarget(path: string): Promise<void> {
     throw new UsageError(`${path}: holds labels, and is left as it is. Remove it or choose another name.`);
 }
 
+function listens({ features }: ExtractOptions): boolean {
+  return parseFeatureSet(features).some(isVoiceStream);
+}
+
 /** What `extract` will read. Pictures in a folder count only where no audio features are asked for. */
 export function extractInputs(options: ExtractOptions): Promise<BatchInput[]> {
-  const stills = parseFeatureSet(options.features).every(isFaceStream);
-  return listInputs(requireInputs('extract', options), { list: options.list, stills });
+  return listInputs(requireInputs('extract', options), { list: options.list, stills: !listens(options) });
 }
 
 async function settingsOf(
@@ -68,8 +87,7 @@ async function settingsOf(
       );
     return { streams, format, faceModel: options.faceModel };
   }
-  const file = modelPath(options.model);
-  const model = { path: file, fingerprint: await cache.fingerprint(file) };
+  const model = await modelReference(cache, options.model);
   const { bases } = await batchModel(model);
   const lacking = fitted.find((stream) => !bases[stream]);
   if (lacking) throw new UsageError(`${options.model}: was trained without ${lacking}, so it has no basis for it.`);
@@ -78,15 +96,7 @@ async function settingsOf(
 
 /** Writes the features of each input. One that fails gives a result with `failure`, and spares the rest. */
 export async function extract(options: ExtractOptions): Promise<ExtractResult[]> {
-  const formatName = z.enum(Object.keys(FEATURE_FORMATS)).optional();
-  const own = {
-    features: z.string(),
-    model: path.optional(),
-    faceModel: path.optional(),
-    out: path.optional(),
-    format: formatName,
-  };
-  checkOptions('extract', options, { ...BATCH_CHECKS, ...own, onResult: callback });
+  checkOptions('extract', options, CHECKS);
   const { shard } = options;
   const named = formatOf(options.out);
   const [single, out] = named ? [options.out, undefined] : [undefined, options.out];
@@ -101,13 +111,12 @@ export async function extract(options: ExtractOptions): Promise<ExtractResult[]>
   if (single && named === 'csv') await checkTableTarget(single);
   return withWorkspace(options, async (workspace) => {
     const settings = await settingsOf(workspace, options, format);
-    const faceModel = settings.faceModel && (await workspace.cache.fingerprint(settings.faceModel));
-    const key = [buildId(), { ...settings, model: settings.model?.fingerprint, faceModel }];
+    const key = await settingsKey(workspace.cache, settings);
     const results: ExtractResult[] = [];
     for await (const done of runBatch(workspace, inputs, {
       step: 'Extracting',
       task: extractTask,
-      listens: !stills,
+      listens: listens(options),
       alwaysWrites: true,
       settings,
       key,

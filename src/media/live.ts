@@ -48,7 +48,7 @@ export async function openLive(source: AsyncIterable<Uint8Array>, signal?: Abort
   if (INDEX_LAST.test(head.toString('latin1'))) {
     stream.destroy();
     throw new InputError(
-      `${LIVE_NAME}: is an MP4 with its index at the end, which cannot be streamed; give the file by name`,
+      `${LIVE_NAME}: is an MP4 with its index at the end, which cannot be streamed; give its path, or pipe it as WAV`,
     );
   }
   const wav = readWavHeader(head);

@@ -75,10 +75,7 @@ async function* decodeChannels(
     if (!(error instanceof CodecError) || end > first || live || tracks === 'first') throw error;
     return yield* decodeChannels(source, first, { signal }, 'first');
   }
-  if (end === 0) {
-    const advice = live ? '. An ordinary MP4 cannot be streamed: give its path, or pipe it as WAV.' : '';
-    throw new InputError(`${nameOf(source)}: its audio is empty or cannot be decoded${advice}`);
-  }
+  if (end === 0) throw new InputError(`${nameOf(source)}: its audio is empty or cannot be decoded`);
   if (!live && end / SAMPLE_RATE < flacDuration(openMedia(source)) - 0.01) throw cutShort(source);
 }
 

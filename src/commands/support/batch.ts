@@ -1,8 +1,11 @@
 // What the commands that work through many files share.
+
 import * as z from 'zod';
 import { UsageError } from '../../core/errors.js';
 import type { Shard } from '../../pipeline/batch/shard.js';
-import { loadModel } from '../../pipeline/model/file.js';
+import type { Cache } from '../../pipeline/cache/cache.js';
+import { buildId } from '../../pipeline/cache/slots.js';
+import { loadModel, modelPath } from '../../pipeline/model/file.js';
 import type { Model } from '../../pipeline/model/model.js';
 import type { RunOptions } from '../../pipeline/workspace.js';
 import { type OptionChecks, path, shard } from './options.js';
@@ -38,6 +41,20 @@ export function requireInputs(command: string, { inputs = [], list }: BatchOptio
 export interface ModelReference {
   readonly path: string;
   readonly fingerprint: string;
+}
+
+export async function modelReference(cache: Cache, name: string): Promise<ModelReference> {
+  const file = modelPath(name);
+  return { path: file, fingerprint: await cache.fingerprint(file) };
+}
+
+/** All that a batch's results depend on: the build and the settings, with each model's content in place of its path. */
+export async function settingsKey(
+  cache: Cache,
+  settings: { readonly model?: ModelReference; readonly faceModel?: string },
+): Promise<unknown> {
+  const faceModel = settings.faceModel && (await cache.fingerprint(settings.faceModel));
+  return [buildId(), { ...settings, model: settings.model?.fingerprint, faceModel }];
 }
 
 let last: { fingerprint: string; model: Model } | undefined;
