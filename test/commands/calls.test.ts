@@ -1,5 +1,5 @@
 // People with their own channels or files, and live streams.
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PassThrough } from 'node:stream';
 import { beforeAll, describe, expect, test } from 'vitest';
@@ -81,6 +81,13 @@ describe('channels', () => {
     const events = await eventsIn('together.wav', [microphone(first, together, 0.1), microphone(together, first, 0.1)]);
     const laughing = events.filter((event) => overlap(event, laugh) > 0);
     expect(new Set(laughing.flatMap(({ participants }) => participants))).toEqual(new Set(['channel0', 'channel1']));
+  });
+
+  test('a muted microphone is garbage, whatever the model makes of digital silence', async () => {
+    const longer = Float32Array.from({ length: length + 16_000 }, (_, n) => first[n] ?? 0);
+    await eventsIn('muted.wav', [longer, second], { posteriors: true, out: at('muted') });
+    const rows = readFileSync(at('muted/muted.posteriors.csv'), 'utf8').trimEnd().split('\n');
+    for (const row of rows.slice(-90)) expect(row).toMatch(/,1,0$/);
   });
 
   test('stereo with the same sound on both sides is one mix', async () => {

@@ -124,7 +124,8 @@ class Call {
   private async searchEachVoice(microphones: readonly Own[], mix: Prepared): Promise<Found> {
     const { cache, signal } = this.workspace;
     const heard: Heard[] = [];
-    for (const own of microphones) heard.push({ ...(await this.listener.hear(own.prepared)), id: microphoneId(own) });
+    for (const each of microphones)
+      heard.push({ ...(await this.listener.hear(each.prepared, { own: each.levels })), id: microphoneId(each) });
     const bleed = new Bleed(microphones.map(({ levels }) => levels));
     const tracked = await this.faces(mix, heard);
     const tracks = tracked && openTracks(cache, tracked);
@@ -148,7 +149,7 @@ class Call {
   private async searchEachFace(mix: Prepared, faces: readonly string[]): Promise<Found> {
     const names = new Map(Object.entries(this.options.participants ?? {}));
     const heard: Heard[] = [];
-    for (const face of faces) heard.push(credited(await this.listener.hear(mix, face), names.get(face) ?? face));
+    for (const face of faces) heard.push(credited(await this.listener.hear(mix, { face }), names.get(face) ?? face));
     return {
       heard,
       people: namePeople([], [], openTracks(this.workspace.cache, mix.tracked!), Object.fromEntries(names)),

@@ -10,6 +10,7 @@ import { measureRecording, type Needs, type Prepared, type Source } from '../fea
 import type { Model } from '../model/model.js';
 import type { Workspace } from '../workspace.js';
 import type { Voice } from './detection.js';
+import { garbageWhileMuted } from './muted.js';
 
 export interface Detector {
   readonly model: Model;
@@ -34,16 +35,20 @@ export class Listener {
     return (await measureRecording(this.workspace, source, needs, [[]]))[0]!;
   }
 
-  /** Reads `face` throughout if it is given, and otherwise whichever face moves with the sound. */
-  async hear(prepared: Prepared, face?: string): Promise<Heard> {
+  /**
+   * Reads `face` throughout if it is given, and otherwise whichever face moves with the sound. `own` has the levels of a
+   * sound that is one person's.
+   */
+  async hear(prepared: Prepared, { face, own }: { face?: string; own?: Float32Array } = {}): Promise<Heard> {
     const { cache, pool } = this.workspace;
     const { model, modelKey } = this.detector;
     const { source, voice, levels, tracked } = prepared;
     const turns = await castRecording(cache, prepared, face);
-    const key = cache.key('posteriors', buildId(), modelKey, voice, levels, tracked?.keys, turns);
-    const posteriors = await cachedFrames(cache, key, () =>
-      new Applier(cache, model).posteriors(prepared, turns, pool),
-    );
+    const key = cache.key('posteriors', buildId(), modelKey, voice, levels, tracked?.keys, turns, !own);
+    const posteriors = await cachedFrames(cache, key, () => {
+      const blocks = new Applier(cache, model).posteriors(prepared, turns, pool);
+      return own ? garbageWhileMuted(blocks, own) : blocks;
+    });
     const stored = levels === undefined ? undefined : openFrames(cache, levels);
     return { source, levels: stored, posteriors, events: this.decode(posteriors) };
   }
