@@ -83,7 +83,7 @@ async function settingsOf(
   if (options.model === undefined) {
     if (fitted.length > 0)
       onMessage?.(
-        `Without --model, ${fitted.join(' and ')} are fitted to each input and differ in meaning between inputs.`,
+        `Without --model, the ${fitted.join(' and ')} columns are fitted to each input and differ in meaning between inputs.`,
       );
     return { streams, format, faceModel: options.faceModel };
   }

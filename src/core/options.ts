@@ -10,7 +10,7 @@ export function suggestion(word: string, known: readonly string[]): string {
 }
 
 function describeIssue(issue: z.core.$ZodRawIssue): string | undefined {
-  if (issue.code === 'invalid_value' && typeof issue.input === 'string')
+  if (issue.code === 'invalid_value' && typeof issue.input === 'string' && typeof issue.values[0] === 'string')
     return `"${issue.input}" is unknown. ${suggestion(issue.input, issue.values.map(String))}`;
   if (issue.code === 'unrecognized_keys' && issue.inst instanceof z.ZodObject)
     return `there is no key "${issue.keys[0]}". ${suggestion(issue.keys[0]!, Object.keys(issue.inst.shape))}`;

@@ -70,12 +70,9 @@ function timeFinding(name: string, row: Row, length: Seconds): Finding | undefin
   const span = `${row.start} to ${row.end}`;
   const milliseconds = `the times ${span} look like milliseconds`;
   if (overruns(row, length)) {
-    const lasts = `${name} lasts ${length.toFixed(2)} s`;
+    const late = `runs past the end: ${name} lasts ${length.toFixed(2)} s.`;
     const fits = duration(row) >= 20 && !overruns({ start: row.start / 1000, end: row.end / 1000 }, length);
-    return error(
-      row.line,
-      fits ? `${milliseconds}: ${lasts}. Write seconds.` : `the label at ${span} s runs past the end: ${lasts}.`,
-    );
+    return error(row.line, fits ? `${milliseconds}. As seconds, the label ${late}` : `the label at ${span} s ${late}`);
   }
   if (
     row.label !== GARBAGE &&

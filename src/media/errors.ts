@@ -49,6 +49,9 @@ export function reportsTruncation(log: string): boolean {
   return /partial file|File ended prematurely/.test(log);
 }
 
+/** The encoders that we use and that some builds leave out, each with the first of its options that we give. */
+const ENCODER_OPTIONS = { libopus: 'application', libx264: 'preset' };
+
 /** One line for a user from the log of a failed ffmpeg or ffprobe. */
 export function explainFailure(file: string, log: string, ending: string, wanted?: StreamKind): InputError {
   if (wanted && /matches no streams/.test(log)) return new MissingStreamError(file, wanted);
@@ -60,6 +63,11 @@ export function explainFailure(file: string, log: string, ending: string, wanted
   if (reportsTruncation(log)) return cutShort(file);
   if (/Decoder .*not found|no decoder found/.test(log))
     return new CodecError(`${file}: this ffmpeg has no decoder for it; install a newer or fuller ffmpeg`);
+  // An encoder's own options are unknown without it, and ffmpeg stops at those first.
+  const encoder = Object.entries(ENCODER_OPTIONS).find(([name, option]) =>
+    [`Unknown encoder '${name}'`, `Unrecognized option '${option}'`].some((line) => log.includes(line)),
+  );
+  if (encoder) return new InputError(`${file}: this ffmpeg has no ${encoder[0]} encoder; install a fuller ffmpeg`);
   // The first line gives the cause, after the name of a component or of the input; the rest are its consequences.
   const cause = log
     .trim()

@@ -298,6 +298,12 @@ describe('known corpora', () => {
     ]);
   });
 
+  it('MAHNOB: a first row with a faulty time is no header', async () => {
+    const sheet = 'S001-001;soon;2,5;VoicedLaughter\nS001-001;3,5;4,5;VoicedLaughter\n';
+    const { faults } = await imported({ 'annotations.csv': sheet, 'S001-001_cam.avi': '' }, { from: 'mahnob' });
+    expect(faults).toContainEqual(expect.objectContaining({ severity: 'error', line: 1 }));
+  });
+
   it('TUM AVIC has a map for the general readers', async () =>
     expect(
       (await imported({ 'a.wav': wav(4), 'a.txt': '1\t2\thesitation\n2\t3\tbreath\n' }, { from: 'avic' })).lines,

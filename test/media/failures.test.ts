@@ -6,7 +6,7 @@ import { Readable } from 'node:stream';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { InputError } from '../../src/core/errors.js';
 import { packagePath } from '../../src/core/package.js';
-import { MissingStreamError } from '../../src/media/errors.js';
+import { explainFailure, MissingStreamError } from '../../src/media/errors.js';
 import { runFfmpeg } from '../../src/media/ffmpeg.js';
 import { probe } from '../../src/media/probe.js';
 import { readSamples } from '../../src/media/samples.js';
@@ -61,6 +61,10 @@ describe('a file that cannot be used', () => {
   it("does not include a browser's recording that stops in the middle of a block", async () => {
     const file = halved('browser.mka', `${sound()} -c:a pcm_s16le -live 1`);
     expect((await samplesOf(file)).length / 16000).toBeCloseTo(3, 0);
+  });
+
+  it('names an encoder that this ffmpeg lacks', () => {
+    expect(explainFailure('clip.mp4', "Unrecognized option 'preset'.\n", '').message).toMatch(/no libx264 encoder/);
   });
 
   it('says why an ordinary MP4 cannot be streamed', async () => {

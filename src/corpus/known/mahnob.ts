@@ -15,14 +15,14 @@ export function readMahnob(source: Source): Draft[] {
   const drafts = readCells(path).flatMap(({ line, cells }) => {
     const [name = '', from = '', to = '', ...rest] = cells.map((cell) => cell.trim());
     const [start, end] = [parseTime(from), parseTime(to)];
+    // The camera's sound is on the clock of its picture; that of the lapel microphone need not be.
+    const media = [`${name}_cam`, name].flatMap((stem) => source.index.mediaNamed(stem));
     if (start === undefined || end === undefined) {
       const message = `expected a recording, a start and an end, but found ${quoted(cells.join(','))}.`;
-      if (pastHeader) source.faults.push({ severity: 'error', file: path, line, message });
+      if (pastHeader || media.length > 0) source.faults.push({ severity: 'error', file: path, line, message });
       return [];
     }
     pastHeader = true;
-    // The camera's sound is on the clock of its picture; that of the lapel microphone need not be.
-    const media = [`${name}_cam`, name].flatMap((stem) => source.index.mediaNamed(stem));
     if (media.length === 0) {
       absent.push(name);
       return [];

@@ -1,6 +1,7 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { messageOf, UsageError } from '../../core/errors.js';
 import { parseOptions, suggestion } from '../../core/options.js';
+import { readText } from '../../corpus/text-file.js';
 import { isVoiceStream, parseFeatureSet, type Stream } from '../features/streams.js';
 import { BUILT_IN_RECIPES } from './built-in.js';
 import { type Recipe, type RecipeChanges, recipeSchema } from './schema.js';
@@ -23,8 +24,9 @@ function readRecipe(name: string): unknown {
   if (builtIn) return builtIn;
   if (!existsSync(name))
     throw new UsageError(`"${name}" is neither a recipe nor a file. ${suggestion(name, [...BUILT_IN_RECIPES.keys()])}`);
+  const text = readText(name);
   try {
-    return JSON.parse(new TextDecoder().decode(readFileSync(name)));
+    return JSON.parse(text);
   } catch (error) {
     throw new UsageError(`${name}: cannot be read as a recipe: ${messageOf(error)}`);
   }
