@@ -1,10 +1,11 @@
 // The commands that make a model or apply it to a corpus.
+
 import { type Command, Option } from 'commander';
 import type { ClassifyOptions } from '../commands/classify.js';
 import type { TrainOptions, TrainResult } from '../commands/train.js';
 import { UsageError } from '../core/errors.js';
 import { DEFAULT_RECIPE } from '../pipeline/recipes/built-in.js';
-import { print, progress, type RunFlags, runOptions, say } from './context.js';
+import { print, printJson, progress, type RunFlags, runOptions, say } from './context.js';
 import {
   FEATURES_FLAG,
   MODEL_FLAG,
@@ -54,7 +55,7 @@ async function runClassify(
   const { classificationCsv } = await import('../report/classification.js');
   const rows = await classify({ ...runOptions(flags), corpus });
   progress.clear();
-  if (json) await print(`${JSON.stringify(rows, null, 2)}\n`);
+  if (json) await printJson(rows);
   else if (flags.out === undefined) await print(classificationCsv(rows));
 }
 
@@ -68,10 +69,10 @@ async function runExport(
 
 async function runRecipe(name: string | undefined, flags: object): Promise<void> {
   const { recipe } = await import('../commands/recipe.js');
-  await print(`${JSON.stringify(recipe({ ...flags, recipe: name }), null, 2)}\n`);
+  await printJson(recipe({ ...flags, recipe: name }));
 }
 
-export function register(program: Command): void {
+function registerTrain(program: Command): void {
   withExamples(
     withCorpusFlags(
       withRecipeFlags(program.command('train').description('train a model on labelled recordings'), DEFAULT_RECIPE),
@@ -85,6 +86,9 @@ export function register(program: Command): void {
     'train corpus.csv --recipe sewa --out calls.safetensors',
     'train corrected.csv --init bundled --out mine.safetensors',
   );
+}
+
+function registerClassify(program: Command): void {
   withExamples(
     withCorpusFlags(program.command('classify').description('give each span of a corpus a class and scores'))
       .option(...MODEL_FLAG)
@@ -93,6 +97,9 @@ export function register(program: Command): void {
       .action(runClassify),
     'classify segments.csv --model words.safetensors > classes.csv',
   );
+}
+
+function registerEvaluate(program: Command): void {
   withExamples(
     withCorpusFlags(
       withReportFlags(
@@ -116,6 +123,9 @@ export function register(program: Command): void {
     'evaluate corpus.csv --model calls.safetensors --out results',
     'evaluate first.csv --against second.csv',
   );
+}
+
+function registerExport(program: Command): void {
   withExamples(
     program
       .command('export')
@@ -126,6 +136,9 @@ export function register(program: Command): void {
       .action(runExport),
     'export calls.safetensors --out calls.onnx',
   );
+}
+
+function registerRecipe(program: Command): void {
   withExamples(
     program
       .command('recipe')
@@ -135,4 +148,12 @@ export function register(program: Command): void {
       .action(runRecipe),
     'recipe sewa --set network.cell=gru --set network.bidirectional=false > gru.json',
   );
+}
+
+export function register(program: Command): void {
+  registerTrain(program);
+  registerClassify(program);
+  registerEvaluate(program);
+  registerExport(program);
+  registerRecipe(program);
 }

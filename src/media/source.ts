@@ -58,6 +58,16 @@ export function openMedia(file: string): MediaFile {
   };
 }
 
+/** The same, but nothing for an unusable file, whose fault is reported when it is read on its own. */
+export function openMediaIfUsable(file: string): MediaFile | undefined {
+  try {
+    return openMedia(file);
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}
+
 function readHead(file: string): { head: Buffer; size: number } {
   try {
     const stats = statSync(file);

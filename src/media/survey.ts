@@ -2,7 +2,7 @@ import { InputError } from '../core/errors.js';
 import type { Seconds } from '../core/interval.js';
 import { notInstalled } from './errors.js';
 import { runFfmpeg, STALL } from './ffmpeg.js';
-import { openMedia } from './source.js';
+import { openMediaIfUsable } from './source.js';
 
 export interface Outline {
   /** To a hundredth of a second. */
@@ -39,13 +39,8 @@ export async function survey(files: readonly string[], signal?: AbortSignal): Pr
 }
 
 function inputOf(file: string): readonly string[] | undefined {
-  try {
-    // A line end in a name would pass for one of the listing's.
-    return /[\r\n]/.test(file) ? undefined : openMedia(file).input;
-  } catch (error) {
-    if (error instanceof InputError) return undefined;
-    throw error;
-  }
+  // A line end in a name would pass for one of the listing's.
+  return /[\r\n]/.test(file) ? undefined : openMediaIfUsable(file)?.input;
 }
 
 async function listInputs(inputs: readonly string[], name: string, signal?: AbortSignal): Promise<string[]> {

@@ -1,12 +1,12 @@
 // Starting ffmpeg takes ten times as long as decoding a short clip's sound, so one start can decode many.
+
 import { statSync } from 'node:fs';
-import { InputError } from '../core/errors.js';
 import type { Seconds } from '../core/interval.js';
 import { NUT_OUTPUT } from './decode.js';
 import { runFfmpeg } from './ffmpeg.js';
 import { readyWav } from './ready-wav.js';
 import { soundArguments } from './samples.js';
-import { openMedia } from './source.js';
+import { openMediaIfUsable } from './source.js';
 
 /** A clip's file and its decoded sound, about a minute of one channel, are smaller than this. */
 const MOST_BYTES = { file: 2 ** 21, sound: 2 ** 22 };
@@ -20,13 +20,8 @@ export interface Clip {
 
 /** The arguments that open a file, if it is a short clip that needs ffmpeg and has one steady clock. */
 function inputOf(file: string): readonly string[] | undefined {
-  try {
-    const { input, size, seekable } = openMedia(file);
-    return seekable && size < MOST_BYTES.file && !readyWav(file) ? input : undefined;
-  } catch (error) {
-    if (error instanceof InputError) return undefined;
-    throw error;
-  }
+  const media = openMediaIfUsable(file);
+  return media?.seekable && media.size < MOST_BYTES.file && !readyWav(file) ? media.input : undefined;
 }
 
 /**

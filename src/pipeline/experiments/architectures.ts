@@ -1,7 +1,8 @@
 // Brueckner et al.'s tables: three architectures, with and without smoothing, within and across languages.
 
 import { errorAt } from '../../corpus/faults.js';
-import { crossLingual, languagesOf, type Partition, partition, selectLanguage } from '../../corpus/partition.js';
+import { languagesOf, selectLanguage } from '../../corpus/languages.js';
+import { crossLingual, type Partition, partition } from '../../corpus/partition.js';
 import { usesFaces } from '../features/reader.js';
 import { resolveRecipe } from '../recipes/resolve.js';
 import type { Recipe, RecipeChanges } from '../recipes/schema.js';

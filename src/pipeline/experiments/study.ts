@@ -11,7 +11,8 @@ import { whiteNoise } from '../features/variants.js';
 import type { Model } from '../model/model.js';
 import type { Recipe } from '../recipes/schema.js';
 import { type Dataset, loadDataset } from '../training/dataset.js';
-import { faceShare, fitTrainingBases, labelsOf } from '../training/summary.js';
+import { faceShare, fitTrainingBases } from '../training/faces.js';
+import { labelsOf } from '../training/labels.js';
 import type { Workspace } from '../workspace.js';
 
 /** What an experiment runs on. */

@@ -12,8 +12,8 @@ import type { Dataset } from './dataset.js';
 import { fitFrames } from './fit-frames.js';
 import { fitLate } from './fit-late.js';
 import { fitSegments } from './fit-segments.js';
+import { classesToLearn } from './labels.js';
 import type { Fit } from './lesson.js';
-import { classesToLearn } from './summary.js';
 
 /** Everything that a trained model depends on. */
 export interface FitRequest {
