@@ -2,8 +2,7 @@
 // The three `sewa` architectures beside PyTorch, trained on the same features, parts and settings: test UAAUC.
 
 import { execFileSync } from 'node:child_process';
-import { appendFileSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { appendFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { openStudy } from '../src/commands/support/study.js';
 import { SPLITS } from '../src/corpus/corpus.js';
@@ -19,7 +18,7 @@ import { StreamReader, turnsWithin } from '../src/pipeline/features/reader.js';
 import type { Model } from '../src/pipeline/model/model.js';
 import { type FrameItem, utterancesOf } from '../src/pipeline/training/items.js';
 import { type Workspace, withWorkspace } from '../src/pipeline/workspace.js';
-import { pythonWith } from './measure.js';
+import { inScratchFolder, pythonWith } from './measure.js';
 
 /** Writes a part's utterances as the model reads them. */
 async function writePart(
@@ -46,29 +45,31 @@ enableFastKernels();
 const [corpus, snr] = process.argv.slice(2);
 const python = pythonWith('torch, sklearn');
 if (!corpus || !python) throw new Error('Name a corpus, and set BENCH_PYTHON to a Python with torch and scikit-learn.');
-const folder = mkdtempSync(join(tmpdir(), 'vocalburst-accuracy-'));
-await withWorkspace({ jobs: 1 }, async (workspace) => {
-  const options = { corpus, noiseSnr: snr === undefined ? undefined : Number(snr) };
-  const study = await openStudy(workspace, options, 'sewa');
-  const ground = await groundOf(study, partition(study.corpus, { seed: study.seed }), [study.recipe]);
-  const trained = await trainAll(
-    study,
-    eachArchitecture(study.recipe).map((trial) => ({ ...trial, ground })),
-  );
-  const ours = (await detectionTable(study, trained)).filter(({ smoothed }) => !smoothed);
-  const { model } = trained[0]!.fit;
-  const job: Record<string, unknown> = {
-    ...study.recipe.training,
-    inputs: model.moments[0]!.mean.length,
-    classes: model.classes.length,
-    networks: trained.map(({ recipe }) => recipe.network),
-  };
-  for (const split of SPLITS)
-    job[split] = await writePart(workspace, model, frameItems(ground.dataset)[split], join(folder, split));
-  writeFileSync(join(folder, 'job.json'), JSON.stringify(job));
-  const peer = [join(import.meta.dirname, 'peers', 'accuracy.py'), join(folder, 'job.json')];
-  const theirs: number[] = JSON.parse(execFileSync(python, peer, { encoding: 'utf8' }));
-  console.log('| Model | vocalburst | PyTorch |\n|---|---|---|');
-  for (const [index, { row, uaauc }] of ours.entries())
-    console.log(`| ${row} | ${(100 * uaauc!).toFixed(2)} | ${(100 * theirs[index]!).toFixed(2)} |`);
-}).finally(() => rmSync(folder, { recursive: true }));
+
+await inScratchFolder((folder) =>
+  withWorkspace({ jobs: 1 }, async (workspace) => {
+    const options = { corpus, noiseSnr: snr === undefined ? undefined : Number(snr) };
+    const study = await openStudy(workspace, options, 'sewa');
+    const ground = await groundOf(study, partition(study.corpus, { seed: study.seed }), [study.recipe]);
+    const trained = await trainAll(
+      study,
+      eachArchitecture(study.recipe).map((trial) => ({ ...trial, ground })),
+    );
+    const ours = (await detectionTable(study, trained)).filter(({ smoothed }) => !smoothed);
+    const { model } = trained[0]!.fit;
+    const job: Record<string, unknown> = {
+      ...study.recipe.training,
+      inputs: model.moments[0]!.mean.length,
+      classes: model.classes.length,
+      networks: trained.map(({ recipe }) => recipe.network),
+    };
+    for (const split of SPLITS)
+      job[split] = await writePart(workspace, model, frameItems(ground.dataset)[split], join(folder, split));
+    writeFileSync(join(folder, 'job.json'), JSON.stringify(job));
+    const peer = [join(import.meta.dirname, 'peers', 'accuracy.py'), join(folder, 'job.json')];
+    const theirs: number[] = JSON.parse(execFileSync(python, peer, { encoding: 'utf8' }));
+    console.log('| Model | vocalburst | PyTorch |\n|---|---|---|');
+    for (const [index, { row, uaauc }] of ours.entries())
+      console.log(`| ${row} | ${(100 * uaauc!).toFixed(2)} | ${(100 * theirs[index]!).toFixed(2)} |`);
+  }),
+);

@@ -2,8 +2,7 @@
 // Usage: npx tsx bench/attribution.ts CLIP CLIP CLIP CLIP...
 // Each clip shows another person saying a sentence in 3 s, as GRID's do. In a gallery they are heard in turn. The
 // silent tiles go on talking, so only the match between a mouth and the sound can tell who is heard.
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+
 import { join, resolve } from 'node:path';
 import { createLevels } from '../src/audio/levels.js';
 import { collect, indices } from '../src/core/collections.js';
@@ -13,10 +12,12 @@ import { Random } from '../src/core/random.js';
 import { enableFastKernels } from '../src/kernels/variant.js';
 import { runFfmpeg } from '../src/media/ffmpeg.js';
 import { readSamples } from '../src/media/samples.js';
-import { Cache } from '../src/pipeline/cache/cache.js';
+import type { Cache } from '../src/pipeline/cache/cache.js';
 import { openTracks } from '../src/pipeline/faces/open.js';
 import { attribute } from '../src/pipeline/faces/speakers.js';
 import { trackRecording } from '../src/pipeline/faces/track.js';
+import { withWorkspace } from '../src/pipeline/workspace.js';
+import { inScratchFolder } from './measure.js';
 
 const TURN = 3;
 const TURN_FRAMES = TURN * PICTURE_RATE;
@@ -88,29 +89,27 @@ async function judge(file: string, tiles: number, cache: Cache): Promise<(boolea
 
 enableFastKernels();
 const clips = process.argv.slice(2);
-const folder = mkdtempSync(join(tmpdir(), 'vocalburst-bench-'));
-const cache = new Cache();
+
 const random = new Random('attribution');
 const conditions = { 'at other moments': () => random.integer(TURN_FRAMES), 'at the same moment': () => 0 };
 console.log('| Silent tiles talk | Words | Credited | Right among those |\n|---|---|---|---|');
-try {
-  for (const [name, start] of Object.entries(conditions)) {
-    const verdicts: (boolean | undefined)[] = [];
-    for (const first of indices(clips.length)) {
-      const file = join(folder, `${name} ${first}.mp4`);
-      await compose(
-        file,
-        indices(4).map((tile) => clips[(first + tile) % clips.length]!),
-        start,
-      );
-      verdicts.push(...(await judge(file, 4, cache)));
+await inScratchFolder((folder) =>
+  withWorkspace({ jobs: 1 }, async ({ cache }) => {
+    for (const [name, start] of Object.entries(conditions)) {
+      const verdicts: (boolean | undefined)[] = [];
+      for (const first of indices(clips.length)) {
+        const file = join(folder, `${name} ${first}.mp4`);
+        await compose(
+          file,
+          indices(4).map((tile) => clips[(first + tile) % clips.length]!),
+          start,
+        );
+        verdicts.push(...(await judge(file, 4, cache)));
+      }
+      const credited = verdicts.filter((verdict) => verdict !== undefined);
+      const percent = (part: number, whole: number): string => `${((100 * part) / whole).toFixed(1)}%`;
+      const right = percent(credited.filter(Boolean).length, credited.length);
+      console.log(`| ${name} | ${verdicts.length} | ${percent(credited.length, verdicts.length)} | ${right} |`);
     }
-    const credited = verdicts.filter((verdict) => verdict !== undefined);
-    const percent = (part: number, whole: number): string => `${((100 * part) / whole).toFixed(1)}%`;
-    const right = percent(credited.filter(Boolean).length, credited.length);
-    console.log(`| ${name} | ${verdicts.length} | ${percent(credited.length, verdicts.length)} | ${right} |`);
-  }
-} finally {
-  cache.end();
-  rmSync(folder, { recursive: true });
-}
+  }),
+);

@@ -1,4 +1,7 @@
 import { spawnSync } from 'node:child_process';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 
 /** One piece of work, done by vocalburst and by a peer in the same run. */
 export interface Row {
@@ -46,4 +49,14 @@ export function bestCommandCpu(
 export function pythonWith(module: string): string | undefined {
   const python = process.env.BENCH_PYTHON ?? 'python3';
   return spawnSync(python, ['-c', `import ${module}`]).status === 0 ? python : undefined;
+}
+
+/** Runs `work` with an empty folder that is removed afterwards. */
+export async function inScratchFolder<Result>(work: (folder: string) => Result | Promise<Result>): Promise<Result> {
+  const folder = mkdtempSync(join(tmpdir(), 'vocalburst-bench-'));
+  try {
+    return await work(folder);
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
 }

@@ -1,21 +1,21 @@
 // What a batch costs for each file beyond starting ffmpeg. BENCH_FILES sets the number of files.
+
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { indices } from '../../src/core/collections.js';
 import { packagePath } from '../../src/core/package.js';
-import { bestCommandCpu, type Row } from '../measure.js';
+import { bestCommandCpu, inScratchFolder, type Row } from '../measure.js';
 
 /** ffmpeg's cost is the same for every file, so it is timed on this many and scaled. */
 const PEER_FILES = 50;
 const DECODE_EACH = 'for file; do ffmpeg -nostdin -v error -threads 1 -i "$file" -f f32le -; done';
 
-export async function measure(): Promise<Row[]> {
+export function measure(): Promise<Row[]> {
   const count = Number(process.env.BENCH_FILES ?? 300);
-  const folder = mkdtempSync(join(tmpdir(), 'vocalburst-bench-'));
-  const [clip, inputs, out] = [join(folder, 'clip.wav'), join(folder, 'in'), join(folder, 'out')];
-  try {
+  return inScratchFolder((folder) => {
+    const [clip, inputs, out] = [join(folder, 'clip.wav'), join(folder, 'in'), join(folder, 'out')];
+
     execFileSync('ffmpeg', ['-v', 'error', '-f', 'lavfi', '-i', 'anoisesrc=r=16000:d=0.5:seed=1', clip]);
     const wav = readFileSync(clip);
     mkdirSync(inputs);
@@ -39,7 +39,5 @@ export async function measure(): Promise<Row[]> {
     return [
       { work: `extract, ${count} half-second files`, peer: 'a start of ffmpeg for each', target: 0.8, ours, theirs },
     ];
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+  });
 }

@@ -1,13 +1,13 @@
 // Whole processes on 30 minutes of speech, ours writing CSV and the peer its faster binary format. BENCH_OPENSMILE
 // names the peer's SMILExtract and BENCH_OPENSMILE_CONFIG its `config` folder.
 // BENCH_SPEECH names a recording to repeat in place of a synthetic voice.
+
 import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { SAMPLE_RATE } from '../../src/core/frames.js';
 import { packagePath } from '../../src/core/package.js';
 import { runFfmpeg } from '../../src/media/ffmpeg.js';
-import { bestCommandCpu, type Row } from '../measure.js';
+import { bestCommandCpu, inScratchFolder, type Row } from '../measure.js';
 
 const MINUTES = 30;
 const SETS = { compare: 'ComParE-130', audio: 'The 27 descriptors' };
@@ -47,9 +47,8 @@ function timeExtract(set: string, speech: string, folder: string): number {
   });
 }
 
-export async function measure(): Promise<Row[]> {
-  const folder = mkdtempSync(join(tmpdir(), 'vocalburst-bench-'));
-  try {
+export function measure(): Promise<Row[]> {
+  return inScratchFolder(async (folder) => {
     const speech = await writeSpeech(folder);
     return Object.entries(SETS).map(([set, name]) => ({
       work: `${name}, whole process, ${MINUTES} minutes`,
@@ -58,7 +57,5 @@ export async function measure(): Promise<Row[]> {
       ours: timeExtract(set, speech, folder),
       theirs: timeOpenSmile(set, speech, folder),
     }));
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+  });
 }

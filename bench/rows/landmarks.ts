@@ -1,14 +1,14 @@
 // Whole processes on a minute of 720p H.264 at 2.5 Mbit/s, as a call is recorded, with one face and an empty cache.
 // BENCH_VIDEO names a recording to repeat in place of a drawn speaker.
-import { mkdtempSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+
+import { mkdtempSync } from 'node:fs';
 import { join } from 'node:path';
 import { packagePath } from '../../src/core/package.js';
 import { Random } from '../../src/core/random.js';
 import { runFfmpeg } from '../../src/media/ffmpeg.js';
 import { recordScript } from '../../src/pipeline/demo/recording.js';
 import { DEMO_CLASSES, writeScript } from '../../src/pipeline/demo/script.js';
-import { bestCommandCpu, type Row } from '../measure.js';
+import { bestCommandCpu, inScratchFolder, type Row } from '../measure.js';
 
 const SECONDS = 60;
 /** The noise stands for a camera's, which an enlarged or drawn picture lacks. */
@@ -24,9 +24,8 @@ async function makeCall(folder: string): Promise<string> {
   return call;
 }
 
-export async function measure(): Promise<Row[]> {
-  const folder = mkdtempSync(join(tmpdir(), 'vocalburst-bench-'));
-  try {
+export function measure(): Promise<Row[]> {
+  return inScratchFolder(async (folder) => {
     const call = await makeCall(folder);
     const extract = [
       process.execPath,
@@ -43,7 +42,5 @@ export async function measure(): Promise<Row[]> {
     return [
       { work: `Landmarks of a 720p call, ${SECONDS} s`, peer: 'ffmpeg decoding alone', target: 1 / 2.4, ours, theirs },
     ];
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+  });
 }

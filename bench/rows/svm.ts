@@ -1,25 +1,20 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { svmSchema, trainSvms } from '../../src/classify/svm/svm.js';
-import { bestCommandCpu, bestCpu, type Row } from '../measure.js';
+import { bestCommandCpu, bestCpu, inScratchFolder, type Row } from '../measure.js';
 import { type Examples, hasLibsvm, libsvmText, syntheticExamples } from '../peers/libsvm.js';
 
 const CLASSES = 4;
 
 /** LIBSVM's CPU seconds, less those for reading its text: the same rows under one label, which trains nothing. */
-function libsvmSeconds(examples: Examples, kernel: string): number {
-  const folder = mkdtempSync(join(tmpdir(), 'vocalburst-bench-'));
+function libsvmSeconds(examples: Examples, kernel: string, folder: string): number {
   const train = (labels: readonly number[]): number => {
     writeFileSync(join(folder, 'data'), libsvmText({ ...examples, labels }));
     const options = ['-q', '-t', kernel === 'linear' ? '0' : '2', '-c', '1', '-m', '1000'];
     return bestCommandCpu(['svm-train', ...options, join(folder, 'data'), join(folder, 'model')]);
   };
-  try {
-    return train(examples.labels) - train(examples.labels.map(() => 0));
-  } finally {
-    rmSync(folder, { recursive: true });
-  }
+
+  return train(examples.labels) - train(examples.labels.map(() => 0));
 }
 
 export async function measure(): Promise<Row[]> {
@@ -32,7 +27,7 @@ export async function measure(): Promise<Row[]> {
       peer: 'LIBSVM',
       target: 2.5,
       ours: await bestCpu(() => trainSvms(examples.rows, examples.labels, CLASSES, options)),
-      ...(hasLibsvm && { theirs: libsvmSeconds(examples, kernel) }),
+      ...(hasLibsvm && { theirs: await inScratchFolder((folder) => libsvmSeconds(examples, kernel, folder)) }),
     });
   }
   return rows;

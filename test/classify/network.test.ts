@@ -15,7 +15,8 @@ import { InputError, UsageError } from '../../src/core/errors.js';
 import { joinFrames, sliceFrames } from '../../src/core/frames.js';
 import { Random } from '../../src/core/random.js';
 import { createPool } from '../../src/pipeline/pool/pool.js';
-import { INPUTS, largestDifference, randomNetwork, randomSequence, SPECS } from '../support/networks.js';
+import { INPUTS, randomNetwork, randomSequence, SPECS } from '../support/networks.js';
+import { largestDifference } from '../support/numbers.js';
 
 const sigmoid = (x) => 1 / (1 + Math.exp(-x));
 const logitsOf = (network, sequence) => predictLogits(network, [sequence])[0];

@@ -3,7 +3,8 @@ import { describe, expect, it } from 'vitest';
 import { posteriors, predictLogits } from '../../src/classify/network/predict.js';
 import { toOnnx } from '../../src/classify/onnx/export.js';
 import { indices } from '../../src/core/collections.js';
-import { INPUTS, largestDifference, randomNetwork, randomSequence, SPECS } from '../support/networks.js';
+import { INPUTS, randomNetwork, randomSequence, SPECS } from '../support/networks.js';
+import { largestDifference } from '../support/numbers.js';
 
 env.wasm.numThreads = 1;
 

@@ -11,7 +11,8 @@ import { trainNetwork } from '../../src/classify/training/trainer.js';
 import { argmax, indices, sum } from '../../src/core/collections.js';
 import { Random } from '../../src/core/random.js';
 import { createPool } from '../../src/pipeline/pool/pool.js';
-import { CLASSES, cuedSequence, INPUTS, largestDifference } from '../support/networks.js';
+import { CLASSES, cuedSequence, INPUTS } from '../support/networks.js';
+import { largestDifference } from '../support/numbers.js';
 
 const SEQUENCES = indices(70).map((seed) => cuedSequence(30 + ((seed * 13) % 50), seed));
 const REGULARISED = {

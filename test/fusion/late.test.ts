@@ -4,7 +4,7 @@ import { networkSchema } from '../../src/classify/network/spec.js';
 import { checkNetwork, createNetwork, joinTowers, remapClasses } from '../../src/classify/network/weights.js';
 import { Random } from '../../src/core/random.js';
 import { heldOutOf, weighStreams } from '../../src/fusion/weigh.js';
-import { largestDifference } from '../support/networks.js';
+import { largestDifference } from '../support/numbers.js';
 
 describe.each([{}, { smoothing: [2] }])('networks joined as towers, with %j', (more) => {
   const spec = networkSchema.parse({

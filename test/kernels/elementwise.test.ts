@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { sum } from '../../src/core/collections.js';
 import { Blocks } from '../../src/kernels/blocks.js';
 import { Elementwise } from '../../src/kernels/elementwise.js';
-import { largestDifference } from '../support/networks.js';
+import { largestDifference } from '../support/numbers.js';
 
 const [ROWS, COLUMNS] = [2000, 50];
 const blocks = new Blocks();

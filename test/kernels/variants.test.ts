@@ -7,7 +7,7 @@ import { Random } from '../../src/core/random.js';
 import { Blocks } from '../../src/kernels/blocks.js';
 import { instantiate } from '../../src/kernels/loader.js';
 import { enableFastKernels } from '../../src/kernels/variant.js';
-import { largestDifference } from '../support/networks.js';
+import { largestDifference } from '../support/numbers.js';
 
 /** Trains a small network in a process of its own, where a build is chosen once. */
 function weightsAfterTraining(variant) {

@@ -18,7 +18,8 @@ import { patchSchema } from '../../src/video/patch.js';
 import { offsetOf } from '../../src/video/points.js';
 import { maker, sound } from '../media/support.js';
 import { hasShared, scratchFolder, shared } from '../support/files.js';
-import { draw, largestGap, pointsOf, talking } from '../video/support.js';
+import { largestDifference } from '../support/numbers.js';
+import { draw, pointsOf, talking } from '../video/support.js';
 
 const folder = scratchFolder();
 const make = maker(folder);
@@ -70,7 +71,7 @@ describe('trackRecording', () => {
 
   it('stores points within a hundredth of a pixel', () => {
     const points = pointsOf(draw(160, 128, 0, speaker(0))).map((value) => 8 * value + 900);
-    expect(largestGap(unpackPoints(packPoints(points)), points)).toBeLessThan(0.01);
+    expect(largestDifference(unpackPoints(packPoints(points)), points)).toBeLessThan(0.01);
   });
 
   it('follows one person across sections, with the same result on two workers', async () => {
@@ -106,7 +107,7 @@ describe('trackRecording', () => {
     const pixels = await sharp((await thumbnails(clip, participants)).get('P1'))
       .raw()
       .toBuffer();
-    expect(largestGap(pixels.subarray(0, 3), [170, 190, 200])).toBeLessThan(6);
+    expect(largestDifference(pixels.subarray(0, 3), [170, 190, 200])).toBeLessThan(6);
     const cheek = 3 * (76 * 128 + 44);
     expect(pixels[cheek] - pixels[cheek + 2]).toBeGreaterThan(40);
   });

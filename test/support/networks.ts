@@ -96,8 +96,3 @@ export function cuedSequence(rows, seed) {
   }
   return { rows, input, targets };
 }
-
-export function largestDifference(a, b) {
-  if (a.length !== b.length) return Number.POSITIVE_INFINITY;
-  return a.reduce((largest, value, index) => Math.max(largest, Math.abs(value - b[index])), 0);
-}

@@ -13,7 +13,8 @@ import { headPose, poseAngles, poseFrames } from '../../src/video/pose.js';
 import { randomizedPca } from '../../src/video/randomized-pca.js';
 import { RIGID_POINTS } from '../../src/video/reference-face.js';
 import { fitShape, projectShape, shapeSchema } from '../../src/video/shape.js';
-import { draw, framesOf, inner, largestGap, pointsOf } from './support.js';
+import { largestDifference } from '../support/numbers.js';
+import { draw, framesOf, inner, pointsOf } from './support.js';
 
 const face = pointsOf(draw(200, 200, 0, [{ x: 100, y: 95, width: 90 }]));
 
@@ -37,15 +38,15 @@ describe('head pose', () => {
 
   it('recovers the angles, size and place that a face was given', () => {
     const pose = headPose(moved(reference, { yaw: 0.9, pitch: -0.4, roll: 0.3, scale: 70, x: 300, y: 120 }));
-    expect(largestGap(poseAngles(pose), [0.9, -0.4, 0.3])).toBeLessThan(1e-4);
-    expect(largestGap([pose.scale, ...pose.origin], [70, 300, 120, 0])).toBeLessThan(1e-3);
+    expect(largestDifference(poseAngles(pose), [0.9, -0.4, 0.3])).toBeLessThan(1e-4);
+    expect(largestDifference([pose.scale, ...pose.origin], [70, 300, 120, 0])).toBeLessThan(1e-3);
   });
 
   it('gives a nod as a change of pitch, and no change across a lost frame', () => {
     const at = (pitch, x) => moved(reference, { pitch, scale: 50, x });
     const pose = poseFrames(framesOf([at(0, 0), at(0.1, 5), undefined, at(0.5, 90)]));
-    expect(largestGap(rowOf(pose, 1), [0, 0.1, 0, 0, 0.1, 0, 0.1, 0, 0])).toBeLessThan(1e-4);
-    expect(largestGap(rowOf(pose, 3), [0, 0.5, 0, 0, 0, 0, 0, 0, 0])).toBeLessThan(1e-4);
+    expect(largestDifference(rowOf(pose, 1), [0, 0.1, 0, 0, 0.1, 0, 0.1, 0, 0])).toBeLessThan(1e-4);
+    expect(largestDifference(rowOf(pose, 3), [0, 0.5, 0, 0, 0, 0, 0, 0, 0])).toBeLessThan(1e-4);
     expect([...pose.valid]).toEqual([1, 1, 0, 1]);
   });
 });
@@ -61,8 +62,8 @@ describe('Shape', () => {
     const exact = new PCA(table);
     const expected = exact.predict(table).getRow(0).slice(4, 10);
     const shape = projectShape(basis, framesOf([rows[0], undefined]), paper);
-    expect(largestGap(rowOf(shape, 0).map(Math.abs), expected.map(Math.abs))).toBeLessThan(1e-3);
-    expect(largestGap(basis.shares.data, exact.getExplainedVariance().slice(4, 10))).toBeLessThan(1e-6);
+    expect(largestDifference(rowOf(shape, 0).map(Math.abs), expected.map(Math.abs))).toBeLessThan(1e-3);
+    expect(largestDifference(basis.shares.data, exact.getExplainedVariance().slice(4, 10))).toBeLessThan(1e-6);
     expect([...rowOf(shape, 1)]).toEqual([0, 0, 0, 0, 0, 0]);
     expect([...rowOf(landmarkFrames(framesOf(rows)), 0)]).toEqual(table[0]);
     expect(shapeModes(basis, paper)[0].plus.flat().length).toBeGreaterThanOrEqual(20);
@@ -73,8 +74,8 @@ describe('Shape', () => {
     const basis = await fitShape([framesOf(rows)], options);
     const elsewhere = moved(rows[0], { yaw: -0.7, pitch: 0.3, roll: 0.5, scale: 0.3, x: 900, y: -40 });
     const shape = projectShape(basis, framesOf([rows[0], elsewhere, rows[1]]), options);
-    expect(largestGap(rowOf(shape, 0), rowOf(shape, 1))).toBeLessThan(1e-4);
-    expect(largestGap(rowOf(shape, 0), rowOf(shape, 2))).toBeGreaterThan(0.05);
+    expect(largestDifference(rowOf(shape, 0), rowOf(shape, 1))).toBeLessThan(1e-4);
+    expect(largestDifference(rowOf(shape, 0), rowOf(shape, 2))).toBeGreaterThan(0.05);
   });
 
   it('refuses data without a face, and more components than coordinates', async () => {
@@ -111,7 +112,7 @@ describe('the randomized PCA', () => {
       5,
     );
     expect(basis.components.data.every(Number.isFinite)).toBe(true);
-    expect(largestGap(basis.shares.data, [1, 0, 0, 0, 0])).toBeLessThan(1e-4);
+    expect(largestDifference(basis.shares.data, [1, 0, 0, 0, 0])).toBeLessThan(1e-4);
   });
 });
 
@@ -130,7 +131,7 @@ describe('patches', () => {
     for (const [index, at] of Object.entries(anchors)) points.set(place(...at), offsetOf(Number(index)));
     for (const [axis, ramp] of ramps.entries()) {
       const expected = indices(4096).map((i) => place((i % 64) + 0.5, (i >> 6) + 0.5)[axis] - 0.5);
-      expect(largestGap(patchCutter(patchSchema.parse({}))(ramp, points), expected)).toBeLessThan(0.51);
+      expect(largestDifference(patchCutter(patchSchema.parse({}))(ramp, points), expected)).toBeLessThan(0.51);
     }
   });
 
@@ -156,7 +157,7 @@ describe('Appear', () => {
     const basis = await fitAppear([four], options, new Random(1));
     const appear = projectAppear(basis, framesOf([slope(0.5), undefined, slope(0.5, 3)]), options);
     const expected = [8 * Math.cos(0.5), 8 * Math.sin(0.5)];
-    expect(largestGap(appear.data, [...expected, 0, 0, ...expected])).toBeLessThan(1e-3);
+    expect(largestDifference(appear.data, [...expected, 0, 0, ...expected])).toBeLessThan(1e-3);
     expect(appearPictures(basis, options)[0].grey.every((grey) => grey >= 254)).toBe(true);
     expect(() => appearBasisFrom(basis, { ...options, count: 3 })).toThrow(InputError);
   });
@@ -165,7 +166,7 @@ describe('Appear', () => {
     const grey = { ...options, values: 'intensities' } as const;
     const basis = await fitAppear([four], grey, new Random(1));
     const appear = projectAppear(basis, framesOf([slope(0), slope(0, 4).map((level) => level - 60)]), grey);
-    expect(largestGap(appear.data.map(Math.abs), [8, 0, 8, 0])).toBeLessThan(1e-3);
+    expect(largestDifference(appear.data.map(Math.abs), [8, 0, 8, 0])).toBeLessThan(1e-3);
   });
 
   it('samples the whole of a long stream evenly, and repeatably', async () => {

@@ -38,4 +38,3 @@ export function framesOf(rows, columns = Array.from(rows.find(Boolean), (_, i) =
 }
 
 export const inner = (a, b) => Array.from(a).reduce((total, value, i) => total + value * b[i], 0);
-export const largestGap = (a, b) => Math.max(...Array.from(a, (value, i) => Math.abs(value - b[i])));
