@@ -75,8 +75,8 @@ describe('trackRecording', () => {
   });
 
   it('follows one person across sections, with the same result on two workers', async () => {
-    // The first picture shows until shortly before the second section begins.
-    const delay = `-vf setpts=(N+gt(N\\,0)*${SECTION_FRAMES - 25})/25/TB -vsync vfr -qp 0`;
+    // The first picture shows until shortly before the second section begins. Only a large file is shared out.
+    const delay = `-vf setpts=(N+gt(N\\,0)*${SECTION_FRAMES - 25})/25/TB -vsync vfr -qp 0 -reserve_index_space 1100000`;
     const long = film('long.mkv', 60, (frame) => (frame === 0 ? [] : speaker(frame)), delay);
     const range = { from: SECTION_FRAMES - 24, to: SECTION_FRAMES + 35 };
     const alone = await trackRecording(long, { cache });
