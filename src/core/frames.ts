@@ -34,8 +34,11 @@ export interface Stage<Input, Output> {
   flush(): Output;
 }
 
-/** Sound at `SAMPLE_RATE`, in consecutive blocks. */
-export type Samples = AsyncIterable<Float32Array> | Iterable<Float32Array>;
+/** A stream of consecutive blocks, at hand or still to come. */
+export type Flow<Block> = AsyncIterable<Block> | Iterable<Block>;
+
+/** Sound at `SAMPLE_RATE`. */
+export type Samples = Flow<Float32Array>;
 
 /** Frames filled with zeros. */
 export function createFrames(columns: readonly string[], rows: number, rate: number = FRAME_RATE, first = 0): Frames {
@@ -111,7 +114,7 @@ export function joinFrames(blocks: readonly Frames[]): Frames {
 
 /** Runs a stream through a stage. */
 export async function* through<Input, Output>(
-  source: AsyncIterable<Input> | Iterable<Input>,
+  source: Flow<Input>,
   stage: Stage<Input, Output>,
 ): AsyncGenerator<Output> {
   for await (const input of source) yield stage.push(input);

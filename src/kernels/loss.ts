@@ -1,4 +1,5 @@
-import { type Kernel, loadKernel } from './loader.js';
+import { once } from '../core/once.js';
+import { loadKernel } from './loader.js';
 
 interface Exports {
   focalLoss(
@@ -20,7 +21,7 @@ export interface Choices {
   readonly weights: Float32Array;
 }
 
-let kernel: Kernel<Exports> | undefined;
+const kernel = once(() => loadKernel<Exports>('loss'));
 
 /** Room for at least `count` choices, all of no weight. */
 export function createChoices(count: number, classes: number): Choices {
@@ -37,8 +38,7 @@ export function createChoices(count: number, classes: number): Choices {
  * `smoothing` is the share of each target that is spread over all classes.
  */
 export function focalLoss({ logits, targets, weights }: Choices, focus: number, smoothing: number): number {
-  kernel ??= loadKernel<Exports>('loss');
-  const { heap, exports } = kernel;
+  const { heap, exports } = kernel();
   const classes = logits.length / weights.length;
   return heap.scoped(() => {
     const address = heap.copy(logits);

@@ -1,3 +1,4 @@
+import { once } from '../core/once.js';
 import { type Block, Blocks } from './blocks.js';
 
 /** Values row after row. */
@@ -16,7 +17,7 @@ export interface ProductOptions {
 /** Operands pass through the kernel's memory in squares of this side, so that it stays small at any size. */
 const SIDE = 512;
 
-let shared: Blocks | undefined;
+const threadBlocks = once(() => new Blocks());
 
 /** Copies in the square whose corner is at `row` and `column`. */
 function square(blocks: Blocks, matrix: Matrix, row: number, column: number): Block {
@@ -33,8 +34,7 @@ export function multiply(a: Matrix, b: Matrix, { transposeB, addTo }: ProductOpt
   if (depth !== bDepth || result.rows !== rows || result.columns !== columns) {
     throw new RangeError(`${rows} x ${depth} times ${bDepth} x ${columns} is not ${result.rows} x ${result.columns}`);
   }
-  shared ??= new Blocks();
-  const blocks = shared;
+  const blocks = threadBlocks();
   const addTerms = (out: Block, row: number, column: number, term: number): void => {
     const right = transposeB ? blocks.transposed(square(blocks, b, column, term)) : square(blocks, b, term, column);
     blocks.product(out, square(blocks, a, row, term), right);

@@ -1,4 +1,5 @@
-import { type Kernel, loadKernel } from './loader.js';
+import { once } from '../core/once.js';
+import { loadKernel } from './loader.js';
 
 interface Exports {
   optimise(
@@ -23,12 +24,11 @@ export interface Dual {
   readonly residuals: Float32Array;
 }
 
-let kernel: Kernel<Exports> | undefined;
+const kernel = once(() => loadKernel<Exports>('svm'));
 
 /** Improves `dual` in place, until no pair of examples violates optimality by `tolerance`. Returns the steps taken. */
 export function optimiseDual(gram: Float32Array, dual: Dual, tolerance: number, maxSteps: number): number {
-  kernel ??= loadKernel<Exports>('svm');
-  const { exports, heap } = kernel;
+  const { exports, heap } = kernel();
   const count = dual.bounds.length;
   return heap.scoped(() => {
     const coefficients = heap.copy(dual.coefficients);

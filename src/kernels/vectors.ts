@@ -1,4 +1,5 @@
-import { type Kernel, loadKernel } from './loader.js';
+import { once } from '../core/once.js';
+import { loadKernel } from './loader.js';
 
 /** Each takes a width in bytes, the addresses of its vectors, and then its numbers. */
 type Exports = Record<'combine' | 'sumOfSquares' | 'adamStep', (...values: number[]) => number>;
@@ -13,7 +14,7 @@ export interface AdamStep {
   readonly kept: number;
 }
 
-let kernel: Kernel<Exports> | undefined;
+const kernel = once(() => loadKernel<Exports>('vectors'));
 
 /** Runs a kernel on copies of vectors of one length, and copies back those that it changes. */
 function call(
@@ -22,8 +23,7 @@ function call(
   read: Float32Array,
   numbers: readonly number[],
 ): number {
-  kernel ??= loadKernel<Exports>('vectors');
-  const { heap, exports } = kernel;
+  const { heap, exports } = kernel();
   return heap.scoped(() => {
     const addresses = [...changed, read].map((vector) => heap.copy(vector));
     const result = exports[name](read.byteLength, ...addresses, ...numbers);

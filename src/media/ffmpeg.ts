@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn, spawnSync } from 'node:child_process';
 import { Readable } from 'node:stream';
 import { fileError, InputError } from '../core/errors.js';
+import type { Flow } from '../core/frames.js';
 import type { Seconds } from '../core/interval.js';
 import { watchForStall } from '../core/stall.js';
 import { explainFailure, notInstalled, type StreamKind } from './errors.js';
@@ -10,7 +11,7 @@ export interface FfmpegOptions {
   /** The file that errors name. */
   readonly name: string;
   /** Bytes for the standard input (`-i pipe:0`). */
-  readonly input?: AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+  readonly input?: Flow<Uint8Array>;
   readonly signal?: AbortSignal;
   /** Kills the program once it has kept its reader waiting this long. */
   readonly stall?: Seconds;
@@ -131,7 +132,7 @@ export class Ffmpeg {
     this.kill();
   }
 
-  private feed(input: AsyncIterable<Uint8Array> | Iterable<Uint8Array>): void {
+  private feed(input: Flow<Uint8Array>): void {
     const source = Readable.from(input, { objectMode: false });
     // ffmpeg may rightly stop reading early. Its exit status tells.
     this.child.stdin?.on('error', () => {});

@@ -41,7 +41,7 @@ const CHEEKS = [117, 346, 50, 280, 205, 425, 216, 436, 214, 434, 211, 431];
 const OUTLINE = [54, 284, 67, 297, 127, 356, 234, 454, 132, 361];
 
 /** The mesh indices that are kept of each tracked face, in the order of a row of points. */
-export const KEPT_POINTS: readonly number[] = [
+const KEPT_POINTS: readonly number[] = [
   ...new Set([...Object.values(LANDMARKS), ...Object.values(CONTOURS).flat(), ...MIDLINE, ...CHEEKS, ...OUTLINE]),
 ];
 

@@ -8,7 +8,7 @@ import { appearBasisFrom, appearSchema, fitAppear, projectAppear } from '../../s
 import { componentOf } from '../../src/video/basis.js';
 import { appearPictures, shapeModes } from '../../src/video/figures.js';
 import { patchCutter, patchSchema } from '../../src/video/patch.js';
-import { KEPT_POINTS, LANDMARKS, landmarkFrames, offsetOf } from '../../src/video/points.js';
+import { LANDMARKS, landmarkFrames, offsetOf, POINT_COLUMNS } from '../../src/video/points.js';
 import { headPose, poseAngles, poseFrames } from '../../src/video/pose.js';
 import { randomizedPca } from '../../src/video/randomized-pca.js';
 import { RIGID_POINTS } from '../../src/video/reference-face.js';
@@ -33,7 +33,7 @@ function moved(points, { yaw = 0, pitch = 0, roll = 0, scale = 1, x = 0, y = 0 }
 }
 
 describe('head pose', () => {
-  const reference = new Float32Array(3 * KEPT_POINTS.length);
+  const reference = new Float32Array(POINT_COLUMNS.length);
   for (const { index, at } of RIGID_POINTS) reference.set(at, offsetOf(index));
 
   it('recovers the angles, size and place that a face was given', () => {

@@ -1,4 +1,5 @@
 import { InputError } from '../../core/errors.js';
+import { once } from '../../core/once.js';
 import { type Block, Blocks, COLUMN_STEP, columnsOf } from '../../kernels/blocks.js';
 import { type Cells, loadCells } from '../../kernels/cells.js';
 import { Elementwise } from '../../kernels/elementwise.js';
@@ -55,12 +56,10 @@ interface Packed {
 /** 2^32 over the golden ratio, whose multiples spread evenly. */
 const GOLDEN_STEP = 0x9e3779b9;
 
-let threadKernels: Kernels | undefined;
-
-function loadKernels(): Kernels {
+const threadKernels = once((): Kernels => {
   const blocks = new Blocks();
   return { blocks, cells: loadCells(blocks.heap), elementwise: new Elementwise(blocks.heap) };
-}
+});
 
 export function planOf(architecture: Architecture, values: Float32Array): Plan {
   return { ...architecture, layers: layersOf(architecture), parameters: parametersOf(architecture), values };
@@ -100,8 +99,7 @@ export class Pass implements Kernels {
 
   /** Lends `work` a pass, whose memory is freed when it returns. */
   static run<Result>(plan: Plan, learning: Learning | undefined, work: (pass: Pass) => Result): Result {
-    threadKernels ??= loadKernels();
-    const kernels = threadKernels;
+    const kernels = threadKernels();
     try {
       return kernels.blocks.heap.scoped(() => work(new Pass(kernels, plan, learning)));
     } catch (error) {

@@ -28,7 +28,7 @@ export function predictPlanned(plan: Plan, sequences: readonly InputSequence[]):
 
 /**
  * The logits of whole sequences, row after row. A sequence's result does not depend on the others. Memory grows with
- * the longest one, so whole recordings go through `createRunner`.
+ * the longest one, so whole recordings go through `runStream`.
  */
 export function predictLogits(network: Network, sequences: readonly InputSequence[]): Float32Array[] {
   return predictPlanned(planOf(network, flatten(network)), sequences);

@@ -1,6 +1,7 @@
 import { indices } from '../../core/collections.js';
 import {
   createFrames,
+  type Flow,
   FRAME_RATE,
   type FrameRange,
   type Frames,
@@ -18,8 +19,6 @@ import type { Layer } from './layers.js';
 import { flatten } from './parameters.js';
 import { Pass, type Plan, planOf } from './pass.js';
 import { type Network, outputCount, reachOf, strideOf } from './spec.js';
-
-type Blocks = AsyncIterable<Frames> | Iterable<Frames>;
 
 /** The frames that a forward network reads in one pass: few enough to stay in cache. */
 const PIECE = 512;
@@ -115,7 +114,7 @@ class ChunkRunner extends Runner {
   );
 
   /** The same logits as from `push` and `flush`, with the pool's workers scoring while this thread reads on. */
-  async *runOn(pool: Pool, blocks: Blocks): AsyncGenerator<Frames> {
+  async *runOn(pool: Pool, blocks: Flow<Frames>): AsyncGenerator<Frames> {
     const start = (chunks: Chunks): Float32Array[] | Promise<Float32Array[]> =>
       this.scored <= FRAMES_BEFORE_WORKERS ? scoreChunks(chunks) : pool.run(CHUNKS_TASK, chunks);
     for await (const parts of mapAhead(this.cutAll(blocks), 2 * pool.jobs, start)) yield this.give(parts);
@@ -125,7 +124,7 @@ class ChunkRunner extends Runner {
     return Array.from(this.cut(end), scoreChunks).flat();
   }
 
-  private async *cutAll(blocks: Blocks): AsyncGenerator<Chunks> {
+  private async *cutAll(blocks: Flow<Frames>): AsyncGenerator<Chunks> {
     for await (const frames of blocks) {
       this.hold(frames);
       yield* this.cut(false);
@@ -156,7 +155,7 @@ export function createRunner(network: Network): Stage<Frames, Frames> {
 }
 
 /** Runs a stream through a network. A pool shares out a bidirectional one, whose chunks are independent. */
-export function runStream(network: Network, blocks: Blocks, pool?: Pool): AsyncGenerator<Frames> {
+export function runStream(network: Network, blocks: Flow<Frames>, pool?: Pool): AsyncGenerator<Frames> {
   const runner = createRunner(network);
   return runner instanceof ChunkRunner && pool && pool.jobs > 1 ? runner.runOn(pool, blocks) : through(blocks, runner);
 }

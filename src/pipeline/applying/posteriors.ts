@@ -8,6 +8,7 @@ import { distinct } from '../../core/collections.js';
 import { GARBAGE } from '../../core/events.js';
 import {
   createFrames,
+  type Flow,
   FRAME_RATE,
   type FrameRange,
   type Frames,
@@ -32,8 +33,6 @@ const BLOCK = 10 * FRAME_RATE;
 /** A model of segments classifies a new window this often, in frames. */
 const HOP = 5;
 
-type Blocks<Block> = AsyncIterable<Block> | Iterable<Block>;
-
 /** The columns of a model's posteriors: its classes, after `garbage` even where it has no such class. */
 export function posteriorColumns({ classes }: Model): string[] {
   return distinct([GARBAGE, ...classes]);
@@ -55,7 +54,7 @@ export function networkOf({ classifier }: Model): Network | undefined {
   return 'network' in classifier ? classifier.network : undefined;
 }
 
-async function* runNetwork(model: Model, blocks: Blocks<readonly Frames[]>, pool?: Pool): AsyncGenerator<Frames> {
+async function* runNetwork(model: Model, blocks: Flow<readonly Frames[]>, pool?: Pool): AsyncGenerator<Frames> {
   const network = networkOf(model)!;
   const fuse = createFusion(model.recipe, model.moments);
   async function* fused(): AsyncGenerator<Frames> {

@@ -1,4 +1,4 @@
-import { FRAME_RATE, type FrameRange, type Frames } from '../../core/frames.js';
+import { type Flow, FRAME_RATE, type FrameRange, type Frames } from '../../core/frames.js';
 import type { Cache } from './cache.js';
 import type { Entry } from './entry.js';
 
@@ -46,11 +46,7 @@ export function openFrames(cache: Cache, key: string): StoredFrames | undefined 
 }
 
 /** The frames under a key. If they are absent, `produce` makes them, as consecutive blocks that go straight to disk. */
-export async function cachedFrames(
-  cache: Cache,
-  key: string,
-  produce: () => AsyncIterable<Frames> | Iterable<Frames>,
-): Promise<StoredFrames> {
+export async function cachedFrames(cache: Cache, key: string, produce: () => Flow<Frames>): Promise<StoredFrames> {
   const known = openFrames(cache, key);
   if (known) return known;
   const writer = cache.create(key);

@@ -1,4 +1,4 @@
-import type { Frames } from '../../core/frames.js';
+import type { Flow, Frames } from '../../core/frames.js';
 
 /** Consecutive rows of a table of features. */
 export interface FeatureBlock {
@@ -15,7 +15,7 @@ export interface FeatureTable {
   readonly columns: readonly string[];
   /** The tracker's ids, in order. Absent when no face feature was asked for. */
   readonly participants?: readonly string[];
-  readonly blocks: AsyncIterable<FeatureBlock> | Iterable<FeatureBlock>;
+  readonly blocks: Flow<FeatureBlock>;
 }
 
 /** Frames as rows that begin with their time. */
