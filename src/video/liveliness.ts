@@ -19,7 +19,7 @@ const SMALL_FACE = 50;
 
 function standardised(values: Float32Array): Float32Array {
   const mean = sum(values) / values.length;
-  const deviation = Math.sqrt(sum(values.map((value) => (value - mean) ** 2)) / values.length) || 1;
+  const deviation = Math.sqrt(sum(values.map((value) => (value - mean) * (value - mean))) / values.length) || 1;
   return values.map((value) => (value - mean) / deviation);
 }
 

@@ -53,6 +53,8 @@ describe.skipIf(!hasLibsvm)('the SVM beside LIBSVM', () => {
     { kernel: 'linear', classWeights: 'none', count: 301, classes: 4, cost: 1 },
     { kernel: 'linear', classWeights: 'balanced', count: 301, classes: 4, cost: 0.1 },
     { kernel: 'rbf', classWeights: 'balanced', count: 301, classes: 4, cost: 10 },
+    // So hard that it is finished in small working sets.
+    { kernel: 'linear', classWeights: 'none', count: 600, classes: 2, cost: 30 },
     // More examples than one Gram matrix holds.
     { kernel: 'linear', classWeights: 'none', count: 2600, classes: 2, cost: 0.1 },
     { kernel: 'rbf', classWeights: 'balanced', count: 2600, classes: 2, cost: 1 },

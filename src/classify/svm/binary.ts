@@ -10,6 +10,10 @@ const TOLERANCE = 1e-3;
 const MAX_STEPS = 10_000_000;
 /** The most examples whose Gram matrix is held: 16 MiB. */
 const WORKING_SET = 2048;
+/** Steps for each example of a working set. A problem that needs more is hard: a high cost, and classes that overlap. */
+const PATIENCE = 50;
+/** In a hard problem few examples still move, so its working sets are the free ones and this many more. */
+const NEWCOMERS = 128;
 
 export interface Machine {
   /** One for each example; 0 unless it is a support vector. */
@@ -44,7 +48,12 @@ function optimisePart(similarity: Similarity, examples: Matrix, dual: Dual, part
     bounds: Float64Array.from(part, (i) => dual.bounds[i]!),
     residuals: Float32Array.from(part, (i) => dual.residuals[i]!),
   };
-  const steps = optimiseDual(gramMatrix(similarity, pickRows(examples, part)), local, tolerance, 50 * part.length);
+  const steps = optimiseDual(
+    gramMatrix(similarity, pickRows(examples, part)),
+    local,
+    tolerance,
+    PATIENCE * part.length,
+  );
   const moved = indices(part.length).filter((k) => local.coefficients[k] !== dual.coefficients[part[k]!]);
   const changes = Float32Array.from(moved, (k) => local.coefficients[k]! - dual.coefficients[part[k]!]!);
   const vectors = pickRows(
@@ -57,18 +66,21 @@ function optimisePart(similarity: Similarity, examples: Matrix, dual: Dual, part
   return steps;
 }
 
-function optimiseInParts(similarity: Similarity, examples: Matrix, dual: Dual): void {
-  let part: number[] = [];
+function optimiseInParts(similarity: Similarity, examples: Matrix, dual: Dual, hard = false): void {
+  let part = hard ? indices(examples.rows) : [];
   for (let steps = 0; steps < MAX_STEPS; ) {
     const { rising, falling } = movable(dual);
     const violation = dual.residuals[rising[0]!]! - dual.residuals[falling[0]!]!;
     if (violation < TOLERANCE) return;
     // Keeping the last set's free examples stops two sets from undoing each other's work in turn.
     const next = new Set(part.filter((example) => isFree(dual, example)).slice(-WORKING_SET / 2));
-    for (let rank = 0; next.size < WORKING_SET - 1; rank++)
+    const size = Math.min(hard ? next.size + NEWCOMERS : WORKING_SET - 1, examples.rows);
+    for (let rank = 0; next.size < size; rank++)
       for (const example of [rising[rank], falling[rank]]) if (example !== undefined) next.add(example);
     part = [...next];
-    steps += optimisePart(similarity, examples, dual, part, Math.max(TOLERANCE / 2, violation / 10));
+    const taken = optimisePart(similarity, examples, dual, part, Math.max(TOLERANCE / 2, violation / 10));
+    hard ||= taken === PATIENCE * part.length;
+    steps += taken;
   }
 }
 
@@ -85,11 +97,12 @@ export function trainMachines(
   const gram = examples.rows <= WORKING_SET ? gramMatrix(similarity, examples) : undefined;
   const coefficients = new Float64Array(examples.rows);
   const residuals = Float32Array.from(weights, Math.sign);
+  const most = examples.rows > 4 * NEWCOMERS ? PATIENCE * examples.rows : MAX_STEPS;
   const machines = new Map<number, Machine>();
   for (const cost of costs.toSorted((a, b) => a - b)) {
     const dual = { coefficients, residuals, bounds: weights.map((weight) => weight * cost) };
-    if (gram) optimiseDual(gram, dual, TOLERANCE, MAX_STEPS);
-    else optimiseInParts(similarity, examples, dual);
+    if (!gram) optimiseInParts(similarity, examples, dual);
+    else if (optimiseDual(gram, dual, TOLERANCE, most) === most) optimiseInParts(similarity, examples, dual, true);
     machines.set(cost, { coefficients: coefficients.slice(), bias: biasOf(dual) });
   }
   return costs.map((cost) => machines.get(cost)!);

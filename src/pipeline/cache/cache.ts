@@ -156,6 +156,7 @@ export class Cache {
       // A network file system reports a failed write only on closing, so the name is given after that.
       closeSync(finished);
       this.writing(() => renameSync(temporary, join(folder, entryName(key, faceImages))));
+      this.store.count(size);
     };
     return { append, commit, discard };
   }

@@ -1,8 +1,20 @@
 // The cache's files. Everything lies in one subfolder of our own, whatever else the user's folder holds:
 //   entries/KEY.entry   what any run may use; its time of modification is its last use
 //   runs/TAG/           a running command's unfinished entries and face images, and its `since`
+//   tally               a line for each entry's bytes since they were last counted, which spares most runs a listing
 // A run protects every entry that was used at or after the time in its `since`, so eviction needs no locks.
-import { lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, type Stats, statSync } from 'node:fs';
+import {
+  appendFileSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  type Stats,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { join } from 'node:path';
 import { sum } from '../../core/collections.js';
 import { InputError } from '../../core/errors.js';
@@ -11,6 +23,8 @@ import { isAbandoned, OWNER_TAG } from '../../core/owner-tag.js';
 const ENTRY_NAME = /^[0-9a-f]{40}(\.faces)?\.entry$/;
 /** File systems round times by up to 2 s, and machines' clocks differ. */
 const SLACK_MS = 5000;
+/** Machines that append at once can lose a line, so a tally is trusted for this long, and up to this many lines. */
+const TALLY = { milliseconds: 3_600_000, lines: 5000 };
 
 export interface StoredFile {
   readonly path: string;
@@ -53,11 +67,13 @@ export class Store {
   readonly entries: string;
   readonly runs: string;
   private readonly root: string;
+  private readonly tally: string;
 
   constructor(folder: string) {
     this.root = join(folder, 'vocalburst-1');
     this.entries = join(this.root, 'entries');
     this.runs = join(this.root, 'runs');
+    this.tally = join(this.root, 'tally');
   }
 
   /** Makes the folders that a run writes to. */
@@ -92,8 +108,18 @@ export class Store {
       }));
   }
 
+  /** Notes a new entry. Without a tally, or room in it, the next `trim` counts them all. */
+  count(bytes: number): void {
+    try {
+      if (existsSync(this.tally)) appendFileSync(this.tally, `${bytes}\n`, { mode: 0o600 });
+    } catch {
+      rmSync(this.tally, { force: true });
+    }
+  }
+
   /** Removes the least recently used entries that no run needs, down to `limit` bytes, and returns them. */
   trim(limit: number): StoredFile[] {
+    if (this.tallied() < limit) return [];
     const files = this.files().sort((a, b) => a.used - b.used);
     let excess = sum(files.map((file) => file.bytes)) - limit;
     const needed = Math.min(...this.sweep().map((run) => run.since)) - SLACK_MS;
@@ -106,6 +132,22 @@ export class Store {
       excess -= file.bytes;
       removed.push(file);
     }
+    try {
+      writeFileSync(
+        this.tally,
+        `${Date.now()}\n${sum(files.map((file) => file.bytes)) - sum(removed.map((file) => file.bytes))}\n`,
+        { mode: 0o600 },
+      );
+    } catch {}
     return removed;
+  }
+
+  /** No less than the bytes of all entries. The tally's first line is the time at which they were counted. */
+  private tallied(): number {
+    try {
+      const [counted = 0, ...sizes] = readFileSync(this.tally, 'utf8').split('\n').map(Number);
+      if (Math.abs(Date.now() - counted) < TALLY.milliseconds && sizes.length < TALLY.lines) return sum(sizes);
+    } catch {}
+    return Number.POSITIVE_INFINITY;
   }
 }
