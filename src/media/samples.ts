@@ -3,18 +3,13 @@ import { type FrameRange, frameRange, SAMPLE_RATE, type Samples, through } from 
 import type { Seconds } from '../core/interval.js';
 import { counted } from '../core/wording.js';
 import { decode, type MediaSource, nameOf, type ReadOptions } from './decode.js';
+import type { DecodedSound } from './decoded-sound.js';
 import { DOWNMIX_MEMORY, Downmix } from './downmix.js';
 import { CodecError, cutShort, MAX_CHANNELS, tooManyChannels } from './errors.js';
 import { readNutBytes } from './nut.js';
 import { readReadyWav, readyWav } from './ready-wav.js';
 import { flacDuration, openMedia } from './source.js';
 import { alignTracks } from './tracks.js';
-
-/** What `decodeTogether` made of a file. */
-export interface DecodedSound {
-  readonly file: string;
-  readonly packets: Uint8Array;
-}
 
 export interface SampleOptions extends ReadOptions {
   /** Spares a start of ffmpeg, if it is this file's. */

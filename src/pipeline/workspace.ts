@@ -1,7 +1,7 @@
 import { utimes } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import type { Pool, Progress } from '../core/tasks.js';
-import type { DecodedSound } from '../media/samples.js';
+import type { DecodedSound } from '../media/decoded-sound.js';
 import { Cache, type CacheOptions } from './cache/cache.js';
 import { createPool } from './pool/pool.js';
 

@@ -56,7 +56,7 @@ describe('keys and fingerprints', () => {
       wait(10);
       const hash = createHash('sha256').update(bytes).digest('hex');
       expect([await cache.fingerprint(file), await cache.fingerprint(file)]).toEqual([hash, hash]);
-      expect(showCache(cache.options).entries).toBe(value);
+      expect(showCache({ folder: cache.options.folder }).entries).toBe(value);
       await new Promise((resolve) => setTimeout(resolve, 20));
     }
   });
@@ -136,10 +136,10 @@ describe('eviction', () => {
     for (const name of ['a', 'b', 'c']) put(cache, name);
     wait(60);
     cache.release(Date.now());
-    expect(showCache(cache.options).entries).toBe(2);
+    expect(showCache({ folder: cache.options.folder }).entries).toBe(2);
     for (const name of ['d', 'e', 'f']) put(cache, name);
     cache.end();
-    expect(showCache(cache.options).entries).toBe(2);
+    expect(showCache({ folder: cache.options.folder }).entries).toBe(2);
   });
 
   it('makes room on a full disk, and says so when it cannot', (context) => {

@@ -7,7 +7,7 @@ import { mapInOrder } from '../../core/in-order.js';
 import type { Seconds } from '../../core/interval.js';
 import type { Pool, Task } from '../../core/tasks.js';
 import { counted } from '../../core/wording.js';
-import type { DecodedSound } from '../../media/samples.js';
+import type { DecodedSound } from '../../media/decoded-sound.js';
 import type { CacheSettings } from '../cache/cache.js';
 import { fileState } from '../cache/fingerprint.js';
 import type { Workspace } from '../workspace.js';

@@ -2,7 +2,7 @@ import { mkdtempSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { remove } from '../../core/atomic-files.js';
 import { distinct } from '../../core/collections.js';
-import type { DecodedSound } from '../../media/samples.js';
+import type { DecodedSound } from '../../media/decoded-sound.js';
 import { type Clip, decodeTogether } from '../../media/together.js';
 import { fileState } from '../cache/fingerprint.js';
 import type { Workspace } from '../workspace.js';

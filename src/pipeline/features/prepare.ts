@@ -3,8 +3,8 @@
 import type { DescriptorSet } from '../../audio/descriptors.js';
 import { FRAME_RATE, PICTURE_RATE } from '../../core/frames.js';
 import type { Pool, Task } from '../../core/tasks.js';
+import type { DecodedSound } from '../../media/decoded-sound.js';
 import { unlessMissing } from '../../media/errors.js';
-import type { DecodedSound } from '../../media/samples.js';
 import type { PatchOptions } from '../../video/patch.js';
 import { Cache, type CacheSettings } from '../cache/cache.js';
 import { cachedFrames, openFrames } from '../cache/frames.js';
