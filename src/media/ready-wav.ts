@@ -5,7 +5,6 @@ import { setImmediate } from 'node:timers/promises';
 import { fileError } from '../core/errors.js';
 import { SAMPLE_RATE } from '../core/frames.js';
 import { deinterleave } from '../kernels/samples.js';
-import { MAX_CHANNELS } from './errors.js';
 import { openMedia } from './source.js';
 import { readWavHeader, type WavHeader } from './wav.js';
 
@@ -13,9 +12,7 @@ import { readWavHeader, type WavHeader } from './wav.js';
 export function readyWav(file: string): WavHeader | undefined {
   const { head, size } = openMedia(file);
   const wav = readWavHeader(head);
-  return wav?.sampleRate === SAMPLE_RATE && wav.channels <= MAX_CHANNELS && wav.offset + wav.bytes <= size
-    ? wav
-    : undefined;
+  return wav?.sampleRate === SAMPLE_RATE && wav.offset + wav.bytes <= size ? wav : undefined;
 }
 
 /** Every channel of such a file from sample `first` on, in blocks of `length` samples. */

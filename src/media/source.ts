@@ -2,8 +2,8 @@ import { closeSync, openSync, readSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { fileError, InputError } from '../core/errors.js';
 import type { Seconds } from '../core/interval.js';
-import { cutShort } from './errors.js';
-import { PLACEHOLDER_SIZE } from './wav.js';
+import { cutShort, MAX_CHANNELS, tooManyChannels } from './errors.js';
+import { PLACEHOLDER_SIZE, readWavHeader } from './wav.js';
 
 /** The first bytes of MP4 and QuickTime, Matroska and WebM, WAV and AVI, FLAC and MP3. */
 const SEEKABLE = /^(.{4}(ftyp|moov|mdat|wide|free)|.E\xdf\xa3|RIFF|RF64|fLaC|ID3)/s;
@@ -47,6 +47,8 @@ export function openMedia(file: string): MediaFile {
     // The stated size leaves out the first 8 bytes, but some recorders count them, so they are not added here.
     const stated = head.readUInt32LE(4);
     if (stated > size + 1 && stated < PLACEHOLDER_SIZE) throw cutShort(file);
+    // ffmpeg 6 and 7 fail on so many without saying why.
+    if ((readWavHeader(head)?.channels ?? 0) > MAX_CHANNELS) throw tooManyChannels(file);
   }
   const literal = PICTURE_PATTERN.test(resolve(file)) ? ['-f', 'image2', '-pattern_type', 'none'] : [];
   return {
