@@ -14,6 +14,7 @@ import {
   BATCH_CHECKS,
   type BatchOptions,
   batchModel,
+  checkOutFolder,
   type Failure,
   modelReference,
   requireInputs,
@@ -109,6 +110,7 @@ export async function detect(options: DetectOptions): Promise<DetectResult[]> {
   const { out, shard, list, eaf, posteriors } = options;
   if (out === undefined && !options.onResult && (posteriors || formatsOf(options).length > 0))
     throw new UsageError('detect: files need "out", or "onResult" to read them.');
+  checkOutFolder(out, 'Give --out a folder, or leave it out to print the events.');
   const inputs = await listInputs(requireInputs('detect', options), { list, group: zoomFiles });
   const eafs = eaf === undefined ? undefined : eafSources(eaf, inputs);
   return withWorkspace(options, async (workspace) => {

@@ -13,6 +13,7 @@ import {
   BATCH_CHECKS,
   type BatchOptions,
   batchModel,
+  checkOutFolder,
   type Failure,
   modelReference,
   requireInputs,
@@ -108,6 +109,7 @@ export async function extract(options: ExtractOptions): Promise<ExtractResult[]>
   const inputs = await extractInputs(options);
   if (single && inputs.length > 1)
     throw new UsageError(`extract: ${inputs.length} inputs do not fit in ${single}. Name a folder.`);
+  checkOutFolder(out, `Give --out a folder, or a file that ends in one of ${Object.keys(FEATURE_FORMATS).join(', ')}.`);
   if (single && named === 'csv') await checkTableTarget(single);
   return withWorkspace(options, async (workspace) => {
     const settings = await settingsOf(workspace, options, format);

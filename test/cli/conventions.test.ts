@@ -33,6 +33,8 @@ test.each([
   [['detect', 'talk.wav', '--sensitivty', '1'], 'Did you mean --sensitivity?'],
   [['recipe', 'sewa', '--set', 'training.patiense=3'], 'Did you mean "patience"?'],
   [['extract', 'talk.wav', '--features', 'shpe'], 'Did you mean "shape"?'],
+  [['extract', 'talk.wav', '--features', 'audio', '--out', 'talk.xlsx'], 'ends in one of csv'],
+  [['detect', 'talk.wav', '--out', 'events.csv'], 'Give --out a folder'],
   [['export', '--out', 'model.onnx'], 'needs a model file, or "bundled"'],
 ])('wrong usage, %j, has status 2 and a suggestion', (args, suggestion) => {
   expect(run(...args)).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining(suggestion) });

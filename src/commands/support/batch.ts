@@ -1,5 +1,6 @@
 // What the commands that work through many files share.
 
+import { existsSync, statSync } from 'node:fs';
 import * as z from 'zod';
 import { UsageError } from '../../core/errors.js';
 import type { Shard } from '../../pipeline/batch/shard.js';
@@ -35,6 +36,15 @@ export const BATCH_CHECKS: OptionChecks<BatchOptions> = {
 export function requireInputs(command: string, { inputs = [], list }: BatchOptions): readonly string[] {
   if (inputs.length === 0 && list === undefined) throw new UsageError(`${command} needs a file, a folder or a list.`);
   return inputs;
+}
+
+/** Endings that people give to one file of results, and hardly to a folder. */
+const FILE_ENDING = /\.(csv|tsv|txt|jsonl?|xlsx?|npz|h5|hdf5|mat|pkl|htk|feather|gz|html|textgrid|eaf|vtt|rttm)$/i;
+
+/** Refuses to take a file, or what was meant as one, for the folder of results. */
+export function checkOutFolder(out: string | undefined, advice: string): void {
+  if (out !== undefined && (existsSync(out) ? !statSync(out).isDirectory() : FILE_ENDING.test(out)))
+    throw new UsageError(`${out}: is the name of a file. ${advice}`);
 }
 
 /** A model file and the fingerprint of its content. */
