@@ -53,8 +53,8 @@ test('a folder without labels points to the import', () => {
 });
 
 test('a batch ends by saying what is done and where, unless it is quiet', () => {
-  const args = ['detect', 'talk.wav', 'absent.wav', '--format', 'TextGrid', '--out', 'events.csv', '--jobs', '1'];
-  expect(run(...args).stderr).toMatch(/\nDone: 1 of 2 inputs, in the folder events\.csv\n$/);
+  const args = ['detect', 'talk.wav', 'absent.wav', '--format', 'TextGrid', '--out', 'events', '--jobs', '1'];
+  expect(run(...args).stderr).toMatch(/\nDone: 1 of 2 inputs, in the folder events\n$/);
   expect(run(...args, '--quiet').stderr).toMatch(/^error: absent\.wav: [^\n]+\n$/);
 });
 

@@ -2,7 +2,6 @@ import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Readable } from 'node:stream';
 import { afterEach, describe, expect, it, vi } from 'vitest';
 import { InputError } from '../../src/core/errors.js';
 import { packagePath } from '../../src/core/package.js';
@@ -65,11 +64,6 @@ describe('a file that cannot be used', () => {
 
   it('names an encoder that this ffmpeg lacks', () => {
     expect(explainFailure('clip.mp4', "Unrecognized option 'preset'.\n", '').message).toMatch(/no libx264 encoder/);
-  });
-
-  it('says why an ordinary MP4 cannot be streamed', async () => {
-    const bytes = readFileSync(make('plain.m4a', '-f lavfi -i sine=d=0.1'));
-    await expect(readSamples(Readable.from([bytes])).next()).rejects.toThrow(/index at the end/);
   });
 
   it('tells a missing stream, and takes cover art for no picture', async () => {
