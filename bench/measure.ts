@@ -27,22 +27,31 @@ export async function bestCpu(work: () => unknown, runs = 5): Promise<number> {
   return best;
 }
 
-/** The least CPU seconds of several runs of a program, its children included. Its standard output is discarded. */
+/** What a run of a program took, in seconds, its children included, and the last line of its standard error. */
+export interface Cost {
+  readonly wall: number;
+  readonly cpu: number;
+  readonly lastLine: string | undefined;
+}
+
+/** Runs a program, and discards its standard output. */
+export function costOf(command: readonly string[], env: NodeJS.ProcessEnv): Cost {
+  const { status, stderr } = spawnSync('bash', ['-c', 'time "$@" >/dev/null', 'bash', ...command], {
+    encoding: 'utf8',
+    env: { ...process.env, ...env, LC_ALL: 'C', TIMEFORMAT: '%3R %3U %3S' },
+  });
+  if (status !== 0) throw new Error(`${command[0]} failed: ${stderr}`);
+  const [wall, user, system] = stderr.trimEnd().split(/\s/).slice(-3).map(Number);
+  return { wall: wall!, cpu: user! + system!, lastLine: stderr.trimEnd().split('\n').at(-2) };
+}
+
+/** The least CPU seconds of several runs of a program. */
 export function bestCommandCpu(
   command: readonly string[],
   runs = 3,
   env: () => NodeJS.ProcessEnv = () => ({}),
 ): number {
-  const seconds = Array.from({ length: runs }, () => {
-    const { status, stderr } = spawnSync('bash', ['-c', 'time "$@" >/dev/null', 'bash', ...command], {
-      encoding: 'utf8',
-      env: { ...process.env, ...env(), LC_ALL: 'C', TIMEFORMAT: '%3U %3S' },
-    });
-    if (status !== 0) throw new Error(`${command[0]} failed: ${stderr}`);
-    const [user, system] = stderr.trimEnd().split(/\s/).slice(-2).map(Number);
-    return user! + system!;
-  });
-  return Math.min(...seconds);
+  return Math.min(...Array.from({ length: runs }, () => costOf(command, env()).cpu));
 }
 
 /** The Python that holds the peers: `BENCH_PYTHON`, or `python3`. Absent when it cannot import `module`. */

@@ -1,4 +1,4 @@
-// What a batch costs for each file beyond starting ffmpeg. BENCH_FILES sets the number of files.
+// A batch of clips that need resampling, beside a start of ffmpeg for each. BENCH_FILES sets the number of files.
 
 import { execFileSync } from 'node:child_process';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
@@ -16,7 +16,7 @@ export function measure(): Promise<Row[]> {
   return inScratchFolder((folder) => {
     const [clip, inputs, out] = [join(folder, 'clip.wav'), join(folder, 'in'), join(folder, 'out')];
 
-    execFileSync('ffmpeg', ['-v', 'error', '-f', 'lavfi', '-i', 'anoisesrc=r=16000:d=0.5:seed=1', clip]);
+    execFileSync('ffmpeg', ['-v', 'error', '-f', 'lavfi', '-i', 'anoisesrc=r=44100:d=0.5:seed=1', clip]);
     const wav = readFileSync(clip);
     mkdirSync(inputs);
     const files = indices(count).map((index) => {
@@ -37,7 +37,13 @@ export function measure(): Promise<Row[]> {
     const sample = files.slice(0, PEER_FILES);
     const theirs = (bestCommandCpu(['sh', '-c', DECODE_EACH, 'sh', ...sample]) * count) / sample.length;
     return [
-      { work: `extract, ${count} half-second files`, peer: 'a start of ffmpeg for each', target: 0.8, ours, theirs },
+      {
+        work: `extract, ${count} half-second files at 44.1 kHz`,
+        peer: 'a start of ffmpeg for each',
+        target: 0.8,
+        ours,
+        theirs,
+      },
     ];
   });
 }

@@ -1,5 +1,6 @@
 import { FRAME_RATE, type Frames, type Samples, through } from '../core/frames.js';
 import { mapAhead } from '../core/in-order.js';
+import { release, share } from '../core/shared-memory.js';
 import type { Pool, Task } from '../core/tasks.js';
 import { createDescriptors, type DescriptorSet, definitionOf } from './descriptors.js';
 import { type Chunk, Framer } from './framing.js';
@@ -14,15 +15,11 @@ export function measureChunk({ set, chunk }: { readonly set: DescriptorSet; read
   return definitionOf(set).measure(chunk);
 }
 
-const MEASURE: Task<Parameters<typeof measureChunk>[0], unknown> = { module: 'audio/parallel.js', run: measureChunk };
-
-/** A copy that workers read in place, in `spare` if that is large enough. */
-function share(samples: Float32Array, spare: ArrayBufferLike | undefined): Float32Array {
-  const fits = spare && spare.byteLength >= samples.byteLength;
-  const copy = new Float32Array(fits ? spare : new SharedArrayBuffer(2 * samples.byteLength), 0, samples.length);
-  copy.set(samples);
-  return copy;
-}
+const MEASURE: Task<Parameters<typeof measureChunk>[0], unknown> = {
+  module: 'audio/parallel.js',
+  run: measureChunk,
+  transfers: true,
+};
 
 /**
  * The rows of `createDescriptors`, bit for bit, with the pool's workers measuring frames while this thread follows the
@@ -33,18 +30,17 @@ export async function* describeOnPool(samples: Samples, set: DescriptorSet, pool
   const definition = definitionOf(set);
   const framer = new Framer(definition.framing, TASK_ROWS);
   const tracker = definition.createTracker();
-  const spare: ArrayBufferLike[] = [];
   async function* chunks(): AsyncGenerator<Chunk> {
     for await (const block of samples) yield* framer.push(block);
   }
   const start = async (view: Chunk): Promise<[Chunk, unknown]> => {
-    const chunk = { ...view, samples: share(view.samples, spare.pop()) };
+    const chunk = { ...view, samples: share([view.samples])[0]! };
     const here = chunk.first < FRAMES_BEFORE_WORKERS;
     return [chunk, here ? definition.measure(chunk) : await pool.run(MEASURE, { set, chunk })];
   };
   for await (const [chunk, measured] of mapAhead(chunks(), TASKS_AHEAD_PER_JOB * pool.jobs, start)) {
     yield tracker.track(chunk, measured);
-    spare.push(chunk.samples.buffer);
+    release(chunk.samples);
   }
   const last = framer.flush();
   yield tracker.track(last, definition.measure(last));

@@ -8,6 +8,8 @@ export interface Task<Input, Output> {
   readonly run: (input: Input, signal?: AbortSignal) => Output | Promise<Output>;
   /** The task counts as hung, and its worker is ended, once it has not yielded to the event loop for this long. */
   readonly stall?: Seconds;
+  /** The output is a typed array, or an object of them, that the worker gives away. A clone would leave it garbage. */
+  readonly transfers?: boolean;
 }
 
 /** Runs tasks, at most `jobs` at a time. The one implementation is in `pipeline/pool`. */

@@ -3,7 +3,8 @@ import { loadKernel } from './loader.js';
 
 interface Exports {
   takeChannel(from: number, step: number, bits: number, count: number, to: number): void;
-  energy(from: number, count: number): number;
+  innerProduct(a: number, b: number, count: number): number;
+  addGliding(to: number, from: number, count: number, start: number, step: number): void;
 }
 
 /** The bytes of a sample, and its bits if it is an integer, by ffmpeg's names. */
@@ -41,7 +42,43 @@ export function energies(samples: Float32Array, length: number): Float64Array {
   return heap.scoped(() => {
     const from = heap.copy(samples);
     const sums = new Float64Array(Math.floor(samples.length / length));
-    for (let run = 0; run < sums.length; run++) sums[run] = exports.energy(from + 4 * run * length, length);
+    for (let run = 0; run < sums.length; run++) {
+      const at = from + 4 * run * length;
+      sums[run] = exports.innerProduct(at, at, length);
+    }
     return sums;
+  });
+}
+
+/** One hop of some channels that are being mixed. */
+export interface Hop {
+  innerProduct(a: number, b: number): number;
+  /** Adds a channel to the mix, with a weight that glides from `before` to `after`. */
+  add(channel: number, before: number, after: number): void;
+}
+
+/** What `mixHop` makes of the first `length` samples, in hops of `size`, a multiple of 4. Zeros fill the last. */
+export function mixByHops(
+  channels: readonly Float32Array[],
+  length: number,
+  size: number,
+  mixHop: (hop: Hop) => void,
+): Float32Array {
+  const { heap, exports } = kernel();
+  return heap.scoped(() => {
+    const mono = heap.allocate(4 * (length + size));
+    const sources = channels.map((samples) => {
+      const source = heap.allocate(4 * (length + size));
+      heap.floats(source, length).set(samples.subarray(0, length));
+      return source;
+    });
+    let at = 0;
+    const hop: Hop = {
+      innerProduct: (a, b) => exports.innerProduct(sources[a]! + at, sources[b]! + at, size),
+      add: (channel, before, after) =>
+        exports.addGliding(mono + at, sources[channel]! + at, size, before, (after - before) / size),
+    };
+    for (; at < 4 * length; at += 4 * size) mixHop(hop);
+    return heap.floats(mono, length).slice();
   });
 }

@@ -1,6 +1,7 @@
 import { SAMPLE_RATE, type Stage } from '../core/frames.js';
 import type { Seconds } from '../core/interval.js';
-import { innerProduct, joinFloats } from '../core/typed-arrays.js';
+import { joinFloats } from '../core/typed-arrays.js';
+import { type Hop, mixByHops } from '../kernels/samples.js';
 
 /** How far back the mix looks. */
 export const DOWNMIX_MEMORY: Seconds = 2;
@@ -53,29 +54,20 @@ export class Downmix implements Stage<readonly Float32Array[], Float32Array> {
   }
 
   private mix(channels: readonly Float32Array[], length: number): Float32Array {
-    const mono = new Float32Array(length);
-    for (let from = 0; from < length; from += HOP) {
-      const to = Math.min(length, from + HOP);
-      const weights = weigh(this.remember(channels, from, to), channels.length);
+    return mixByHops(channels, length, HOP, (hop) => {
+      const weights = weigh(this.remember(hop, channels.length), channels.length);
       const before = this.weights ?? weights;
       this.weights = weights;
-      if (!weights || !before) continue;
-      for (const [channel, samples] of channels.entries()) {
-        // Gliding to the new weight avoids a click.
-        const start = before[channel]!;
-        const step = (weights[channel]! - start) / HOP;
-        for (let i = from; i < to; i++) mono[i]! += (start + step * (i - from)) * samples[i]!;
-      }
-    }
-    return mono;
+      // Gliding to the new weight avoids a click.
+      for (const [channel, weight] of weights?.entries() ?? []) hop.add(channel, before![channel]!, weight);
+    });
   }
 
   /** Adds a hop, and returns the products summed over the memory. */
-  private remember(channels: readonly Float32Array[], from: number, to: number): Float64Array {
-    const size = (channels.length * (channels.length + 1)) / 2;
+  private remember(hop: Hop, channels: number): Float64Array {
+    const size = (channels * (channels + 1)) / 2;
     const latest = this.history.length === HOPS ? this.history.shift()! : new Float64Array(size);
-    for (let a = 0, at = 0; a < channels.length; a++)
-      for (let b = 0; b <= a; b++) latest[at++] = innerProduct(channels[a]!, channels[b]!, from, to);
+    for (let a = 0, at = 0; a < channels; a++) for (let b = 0; b <= a; b++) latest[at++] = hop.innerProduct(a, b);
     this.history.push(latest);
     const total = new Float64Array(size);
     for (const products of this.history) for (let at = 0; at < size; at++) total[at]! += products[at]!;

@@ -1,4 +1,5 @@
-import type { Task } from '../../core/tasks.js';
+import { release, share } from '../../core/shared-memory.js';
+import type { Pool, Task } from '../../core/tasks.js';
 import type { InputSequence } from './execute.js';
 import type { Plan } from './pass.js';
 import { predictPlanned } from './predict.js';
@@ -20,4 +21,16 @@ export function scoreChunks({ plan, size, chunks }: Chunks): Float32Array[] {
   });
 }
 
-export const CHUNKS_TASK: Task<Chunks, Float32Array[]> = { module: 'classify/network/chunks.js', run: scoreChunks };
+const CHUNKS_TASK: Task<Chunks, Float32Array[]> = { module: 'classify/network/chunks.js', run: scoreChunks };
+
+/** The same on one of the pool's workers. */
+export async function scoreOnPool(pool: Pool, { plan, size, chunks }: Chunks): Promise<Float32Array[]> {
+  const [values, ...inputs] = share([plan.values, ...chunks.map(({ input }) => input)]);
+  const logits = await pool.run(CHUNKS_TASK, {
+    plan: { ...plan, values: values! },
+    size,
+    chunks: chunks.map((chunk, index) => ({ ...chunk, input: inputs[index]! })),
+  });
+  release(values!);
+  return logits;
+}

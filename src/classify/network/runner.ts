@@ -13,7 +13,7 @@ import {
 import { mapAhead } from '../../core/in-order.js';
 import type { Pool } from '../../core/tasks.js';
 import { joinFloats } from '../../core/typed-arrays.js';
-import { CHUNKS_TASK, type Chunks, scoreChunks } from './chunks.js';
+import { type Chunks, scoreChunks, scoreOnPool } from './chunks.js';
 import { type InputSequence, readSequence, runPiece } from './execute.js';
 import type { Layer } from './layers.js';
 import { flatten } from './parameters.js';
@@ -116,7 +116,7 @@ class ChunkRunner extends Runner {
   /** The same logits as from `push` and `flush`, with the pool's workers scoring while this thread reads on. */
   async *runOn(pool: Pool, blocks: Flow<Frames>): AsyncGenerator<Frames> {
     const start = (chunks: Chunks): Float32Array[] | Promise<Float32Array[]> =>
-      this.scored <= FRAMES_BEFORE_WORKERS ? scoreChunks(chunks) : pool.run(CHUNKS_TASK, chunks);
+      this.scored <= FRAMES_BEFORE_WORKERS ? scoreChunks(chunks) : scoreOnPool(pool, chunks);
     for await (const parts of mapAhead(this.cutAll(blocks), 2 * pool.jobs, start)) yield this.give(parts);
   }
 

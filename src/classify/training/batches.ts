@@ -1,11 +1,11 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Random } from '../../core/random.js';
+import { release, share } from '../../core/shared-memory.js';
 import type { Pool } from '../../core/tasks.js';
 import { combine } from '../../kernels/vectors.js';
 import { type Gradient, gradientTask, type Shard, shardGradient } from './gradient.js';
 import type { Training } from './options.js';
 import { type Sequence, type SequenceSet, shardsOf } from './sequences.js';
-import { release, shelve } from './shelf.js';
 
 export interface EpochOptions {
   readonly random: Random;
@@ -22,11 +22,20 @@ export function batchSize(training: Training, set: SequenceSet): number {
   return training.optimiser === 'rprop' ? set.rows.length : training.batch;
 }
 
+/** Sequences for a thread. They can be made ready while the threads work on the batch before. */
+function shared(sequences: readonly Sequence[]): Sequence[] {
+  return share(sequences.map(({ input }) => input)).map((input, index) => {
+    const { rows, targets } = sequences[index]!;
+    // Cloning a view would clone all of the buffer behind it.
+    return { rows, input, targets: targets.slice() };
+  });
+}
+
 /** Starts a shard on a thread. A failure is thrown when the shard's turn comes, and is not unhandled until then. */
 function dispatch(pool: Pool, shard: Shard): Promise<Gradient> {
   const result = pool.run(gradientTask, shard);
   result.then(
-    () => release(shard.sequences),
+    () => release(shard.sequences[0]!.input),
     () => undefined,
   );
   return result;
@@ -52,7 +61,7 @@ export async function* batchGradients(
   const shardsFrom = (first: number): number[][] => shardsOf(order.slice(first, first + size), set.rows);
   const load = (shard: readonly number[]): Sequence[] => {
     const sequences = shard.map((index) => set.load(index, epoch));
-    return threads ? shelve(sequences) : sequences;
+    return threads ? shared(sequences) : sequences;
   };
   const inFlight = threads ? 2 * threads.jobs : 1;
   let ahead: Sequence[][] = [];

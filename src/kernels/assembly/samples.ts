@@ -1,5 +1,4 @@
-// Interleaved samples as they are stored, to one channel of floats. Both ends are read and written four samples at a
-// time, so each needs room for three more.
+// What is done to every sample on its way in. Samples go four at a time, so each array needs room for three more.
 
 /** Beyond this a float sample is damage, like NaN, and its square would overflow further on. */
 const LOUDEST: f32 = 65536;
@@ -28,16 +27,29 @@ export function takeChannel(from: usize, step: usize, bits: i32, count: usize, t
   }
 }
 
-/** The sum of the squares of `count` floats, a multiple of 4, in double precision. */
-export function energy(from: usize, count: usize): f64 {
+function twoAt(floats: usize): v128 {
+  return f64x2.promote_low_f32x4(v128.load64_zero(floats));
+}
+
+/** The inner product of `count` floats, a multiple of 4, in double precision. */
+export function innerProduct(a: usize, b: usize, count: usize): f64 {
   let even = f64x2.splat(0);
   let odd = even;
-  for (const end = from + 4 * count; from < end; from += 16) {
-    const low = f64x2.promote_low_f32x4(v128.load64_zero(from));
-    const high = f64x2.promote_low_f32x4(v128.load64_zero(from, 8));
-    even = f64x2.add(even, f64x2.mul(low, low));
-    odd = f64x2.add(odd, f64x2.mul(high, high));
+  for (let at: usize = 0; at < 4 * count; at += 16) {
+    even = f64x2.add(even, f64x2.mul(twoAt(a + at), twoAt(b + at)));
+    odd = f64x2.add(odd, f64x2.mul(twoAt(a + at + 8), twoAt(b + at + 8)));
   }
   const total = f64x2.add(even, odd);
   return f64x2.extract_lane(total, 0) + f64x2.extract_lane(total, 1);
+}
+
+/** Adds an even `count` of samples onto `to`, with a weight that begins at `start` and grows by `step` a sample. */
+export function addGliding(to: usize, from: usize, count: usize, start: f64, step: f64): void {
+  let places = f64x2(0, 1);
+  for (let at: usize = 0; at < 4 * count; at += 8) {
+    const weights = f64x2.add(f64x2.splat(start), f64x2.mul(f64x2.splat(step), places));
+    const sums = f64x2.add(twoAt(to + at), f64x2.mul(weights, twoAt(from + at)));
+    v128.store64_lane(to + at, f32x4.demote_f64x2_zero(sums), 0);
+    places = f64x2.add(places, f64x2.splat(2));
+  }
 }

@@ -7,6 +7,7 @@ export interface Request {
   readonly url: string;
   readonly name: string;
   readonly input: unknown;
+  readonly transfers?: boolean;
   /** A shared counter that the worker raises this often while its event loop turns. */
   readonly heartbeat?: { readonly beats: Int32Array; readonly every: Seconds };
 }

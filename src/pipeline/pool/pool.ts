@@ -79,7 +79,7 @@ class WorkerPool implements ClosablePool {
     this.threads ??= this.start();
     const threads = await this.threads;
     this.life.signal.throwIfAborted();
-    const request = { url: moduleUrl(task.module), name: task.run.name, input };
+    const request = { url: moduleUrl(task.module), name: task.run.name, input, transfers: task.transfers };
     const reply = await (task.stall === undefined ? threads.run(request) : runWatched(threads, request, task.stall));
     if ('error' in reply) throw unpackError(reply.error);
     return reply.output as Output;
