@@ -1,4 +1,4 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { type BuildOptions, build, type Plugin } from 'esbuild';
 import { globSync } from 'tinyglobby';
@@ -14,11 +14,14 @@ async function standIn(name: string): Promise<string> {
     ${names.map((key) => `export const ${key} = /* @__PURE__ */ (() => loaded.${key})();`).join('\n')}`;
 }
 
+/** The library imports these at once. Standing in for them would make it a module that `require` refuses. */
+const EAGER_IN_LIBRARY = ['@rgrove/parse-xml', 'tinyglobby'];
+
 const otherPackages: Plugin = {
   name: 'other-packages',
   setup(bundler): void {
     bundler.onResolve({ filter: /^[^./]/ }, ({ path, kind }) => {
-      if (INLINED.test(path)) return undefined;
+      if (INLINED.test(path) || bundler.initialOptions.external?.includes(path)) return undefined;
       return kind === 'import-statement' && !isBuiltin(path) ? { path, namespace: 'package' } : { external: true };
     });
     bundler.onLoad({ filter: /./, namespace: 'package' }, async ({ path }) => ({ contents: await standIn(path) }));
@@ -43,13 +46,20 @@ function workerModules(): string[] {
 }
 
 /**
- * Bundles the command line and the workers. Loading their hundreds of modules one by one would take longer than
- * detecting in a short clip. The library stays as the compiler wrote it.
+ * Bundles the command line, the library and the workers. Loading their hundreds of modules one by one would
+ * take longer than detecting in a short clip.
  */
 export async function bundleEntries(): Promise<void> {
   for (const folder of ['dist/cli', 'dist/chunks', 'dist/workers']) rmSync(folder, { recursive: true, force: true });
   // `packagePath` counts on each file lying two folders below the package.
   await build({ ...COMMON, entryPoints: ['src/cli/main.ts'], outfile: 'dist/cli/main.js' });
+  await build({
+    ...COMMON,
+    entryPoints: ['src/index.ts'],
+    outfile: 'dist/library/index.js',
+    external: EAGER_IN_LIBRARY,
+  });
+  writeFileSync('dist/index.js', "export * from './library/index.js';\n");
   await build({
     ...COMMON,
     entryPoints: workerModules().map((name) => ({ in: `src/${name}.ts`, out: `workers/${name}` })),
