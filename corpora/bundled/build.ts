@@ -1,4 +1,4 @@
-// Rebuilds the bundled models from their public sources, and prints the figures of the model card.
+// Rebuilds the bundled model from its public sources, and prints the figures of the model card.
 //   npx tsx corpora/bundled/build.ts FOLDER [JOBS]
 // FOLDER takes the downloads, the corpora and the intermediate models. A stopped run goes on from what it holds.
 import { existsSync, mkdirSync } from 'node:fs';
@@ -11,7 +11,7 @@ import type { RecipeChanges } from '../../src/pipeline/recipes/schema.js';
 import { withWorkspace } from '../../src/pipeline/workspace.js';
 import { writeCorpora } from './corpora.js';
 import { chooseDecoder, describeScores, outcomeOf } from './held-out.js';
-import { RECIPES, TUNING } from './recipes.js';
+import { PRETRAINING, TUNING } from './recipes.js';
 import { fetchSources } from './sources.js';
 
 const [folder, jobs] = process.argv.slice(2);
@@ -33,16 +33,14 @@ async function trained(
   return out;
 }
 
-for (const [name, recipe] of Object.entries(RECIPES)) {
-  const tuning = { init: await trained(`${name}-pretrained`, corpora.pretraining, { recipe }), set: TUNING };
-  const heldOut = [];
-  for (const [index, fold] of corpora.folds.entries()) {
-    const model = await loadModel(await trained(`${name}-fold-${index + 1}`, fold.tuning, tuning));
-    heldOut.push(...(await withWorkspace(run, (workspace) => outcomeOf(workspace, model, fold.heldOut))));
-  }
-  // The last model has heard all of the real talk, so its thresholds come from the folds' models, which had not.
-  const model = await loadModel(await trained(name, corpora.tuning, tuning));
-  const decoder = chooseDecoder(heldOut);
-  await saveModel({ ...model, decoder }, packagePath('models', `${name}.safetensors`));
-  console.log(`${name}\n${describeScores(heldOut, decoder)}\n`);
+const tuning = { init: await trained('bundled-pretrained', corpora.pretraining, { recipe: PRETRAINING }), set: TUNING };
+const heldOut = [];
+for (const [index, fold] of corpora.folds.entries()) {
+  const model = await loadModel(await trained(`bundled-fold-${index + 1}`, fold.tuning, tuning));
+  heldOut.push(...(await withWorkspace(run, (workspace) => outcomeOf(workspace, model, fold.heldOut))));
 }
+// The last model has heard all of the real talk, so its thresholds come from the folds' models, which had not.
+const model = await loadModel(await trained('bundled', corpora.tuning, tuning));
+const decoder = chooseDecoder(heldOut);
+await saveModel({ ...model, decoder }, packagePath('models', 'bundled.safetensors'));
+console.log(describeScores(heldOut, decoder));

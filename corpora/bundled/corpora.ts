@@ -1,4 +1,4 @@
-// Writes the corpora that the bundled models are trained and checked on. What is there already is kept.
+// Writes the corpora that the bundled model is trained and checked on. What is there already is kept.
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type CorpusSynthesiseOptions, corpusSynthesise } from '../../src/commands/corpus-synthesise.js';
@@ -13,7 +13,7 @@ const FOLDS = [
   ['EN2004', 'EN2006', 'ES2003', 'ES2011'],
   ['ES2004', 'aligner'],
 ];
-const MINUTES = { read: 1080, dev: 10, real: 45, rehearsed: 120 };
+const MINUTES = { read: 910, dev: 10, real: 45, rehearsed: 120 };
 const REAL_VERBATIM = 0.5;
 
 export interface Corpora {

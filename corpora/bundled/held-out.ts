@@ -19,8 +19,15 @@ export async function outcomeOf(workspace: Workspace, model: Model, path: string
   return dataset.task === 'frames' ? frameOutcome(workspace.cache, model, dataset.test) : [];
 }
 
+/**
+ * Fillers are tuned for a precision of 0.7. The held-out talk has too few laughs to tune on, and consent reaches that
+ * precision at no threshold, so those two rules are fixed where false events on read speech stay rare.
+ */
 export function chooseDecoder(heldOut: readonly ScoredRecording[]): Decoder {
-  return tuneDecoder(heldOut, { method: 'viterbi', minPrecision: 0.7 });
+  const [, filler] = tuneDecoder(heldOut, { method: 'viterbi', minPrecision: 0.7 }).classes;
+  return {
+    classes: [{ threshold: 0.85, minFrames: 15, penalty: 4 }, filler!, { threshold: 0.85, minFrames: 30, penalty: 10 }],
+  };
 }
 
 export function describeScores(heldOut: readonly ScoredRecording[], decoder: Decoder): string {

@@ -1,35 +1,38 @@
 import type { RecipeChanges } from '../../src/pipeline/recipes/schema.js';
 
-/** Two strides bring the recurrent layers down to 25 steps a second. */
-const CONVOLUTIONS = [
-  { channels: 128, width: 4, stride: 2 },
-  { channels: 128, width: 3, stride: 2 },
-  { channels: 128, width: 3 },
-];
-
-function recipeOf(name: string, network: RecipeChanges['network']): RecipeChanges {
-  return {
-    name,
-    task: 'frames',
-    voice: 'mel',
-    network: { cell: 'gru', convolutions: CONVOLUTIONS, ...network },
-    training: {
-      rate: 0.003,
-      schedule: 'cosine',
-      epochs: 5,
-      batch: 24,
-      clip: 1,
-      weightDecay: 0.05,
-      inputNoise: 0.15,
-      classWeights: 'sqrt',
+/** Training on conversations made from read speech. */
+export const PRETRAINING: RecipeChanges = {
+  name: 'bundled',
+  task: 'frames',
+  voice: 'mel',
+  network: {
+    // Two strides bring everything above them down to 25 steps a second.
+    bands: {
+      count: 40,
+      layers: [
+        { channels: 16, width: 4, stride: 2, height: 5, bandStride: 2 },
+        { channels: 32, width: 3, stride: 2, height: 4, bandStride: 2 },
+      ],
     },
-    frames: { utterance: 5 },
-  };
-}
-
-export const RECIPES: Readonly<Record<string, RecipeChanges>> = {
-  bundled: recipeOf('bundled', { layers: [96], bidirectional: true, delay: 8 }),
-  'bundled-live': recipeOf('bundled-live', { layers: [128], delay: 16 }),
+    convolutions: [
+      { channels: 128, width: 1 },
+      { channels: 128, width: 3 },
+    ],
+    cell: 'gru',
+    layers: [96],
+    delay: 16,
+  },
+  training: {
+    rate: 0.003,
+    schedule: 'cosine',
+    epochs: 5,
+    batch: 16,
+    clip: 1,
+    weightDecay: 0.05,
+    inputNoise: 0.2,
+    classWeights: 'sqrt',
+  },
+  frames: { utterance: 5 },
 };
 
 /** One short pass over the real talk, of which there is too little for more. */

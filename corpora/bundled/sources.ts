@@ -1,4 +1,4 @@
-// The public recordings that the bundled models learn from. docs/model-card.md gives their licences and credit.
+// The public recordings that the bundled model learns from. docs/model-card.md gives their licences and credit.
 import { execFileSync } from 'node:child_process';
 import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';

@@ -3,7 +3,7 @@ import { DEFAULT_SEED } from '../core/random.js';
 import { readCorpus } from '../corpus/manifest.js';
 import { type Classified, classifyCorpus } from '../pipeline/applying/classification.js';
 import { whiteNoise } from '../pipeline/features/variants.js';
-import { FILE_MODEL, loadModel } from '../pipeline/model/file.js';
+import { BUNDLED_MODEL, loadModel } from '../pipeline/model/file.js';
 import { withWorkspace } from '../pipeline/workspace.js';
 import { classificationCsv } from '../report/classification.js';
 import { checkOptions, path } from './support/options.js';
@@ -20,7 +20,7 @@ export interface ClassifyOptions extends CorpusOptions {
 export async function classify(options: ClassifyOptions): Promise<Classified[]> {
   checkOptions('classify', options, { ...CORPUS_CHECKS, model: path.optional(), out: path.optional() });
   const { noiseSnr, seed = DEFAULT_SEED, out } = options;
-  const model = await loadModel(options.model ?? FILE_MODEL);
+  const model = await loadModel(options.model ?? BUNDLED_MODEL);
   const corpus = readCorpus(options.corpus, ['file', 'start', 'end']);
   for (const note of corpus.notes) options.onMessage?.(note);
   const rows = await withWorkspace(options, (workspace) =>

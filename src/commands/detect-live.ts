@@ -5,7 +5,7 @@ import type { VocalEvent } from '../core/events.js';
 import { through } from '../core/frames.js';
 import { readSamples } from '../media/samples.js';
 import { listen, listensOnly, networkOf } from '../pipeline/applying/posteriors.js';
-import { LIVE_MODEL, loadModel } from '../pipeline/model/file.js';
+import { BUNDLED_MODEL, loadModel } from '../pipeline/model/file.js';
 import { checkOptions, path, sensitivity } from './support/options.js';
 
 export interface DetectLiveOptions {
@@ -22,7 +22,7 @@ export interface DetectLiveOptions {
 export async function* detectLive(options: DetectLiveOptions): AsyncGenerator<VocalEvent> {
   const input = z.custom((value) => Symbol.asyncIterator in Object(value), 'expected a stream of bytes');
   checkOptions('detectLive', options, { input, model: path.optional(), sensitivity });
-  const { model: name = LIVE_MODEL, signal } = options;
+  const { model: name = BUNDLED_MODEL, signal } = options;
   const model = await loadModel(name);
   if (!listensOnly(model) || networkOf(model)?.spec.bidirectional) {
     const advice = 'Train one with --recipe sewa --set network.bidirectional=false';

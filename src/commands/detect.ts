@@ -7,7 +7,7 @@ import type { Cache } from '../pipeline/cache/cache.js';
 import { CHANNEL_MODES } from '../pipeline/detection/call.js';
 import { zoomFiles } from '../pipeline/detection/zoom.js';
 import { needsOf } from '../pipeline/features/reader.js';
-import { FILE_MODEL } from '../pipeline/model/file.js';
+import { BUNDLED_MODEL } from '../pipeline/model/file.js';
 import { withWorkspace } from '../pipeline/workspace.js';
 import { EVENT_FORMATS, type EventFormat } from '../report/events/formats.js';
 import {
@@ -76,7 +76,7 @@ function formatsOf({ formats, out, eaf }: DetectOptions): EventFormat[] {
 
 async function settingsOf(cache: Cache, options: DetectOptions): Promise<DetectSettings> {
   const { sensitivity, audioOnly, channels, participants, faceModel, posteriors = false } = options;
-  const model = await modelReference(cache, options.model ?? FILE_MODEL);
+  const model = await modelReference(cache, options.model ?? BUNDLED_MODEL);
   const { recipe } = await batchModel(model);
   if (audioOnly && !needsOf([recipe]).voice)
     throw new UsageError(`${model.path}: reads faces only, so they cannot be skipped.`);

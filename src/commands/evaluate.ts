@@ -5,7 +5,7 @@ import { SPLITS, type Split } from '../corpus/corpus.js';
 import { readCorpus } from '../corpus/manifest.js';
 import { runAgreement } from '../pipeline/experiments/agreement.js';
 import { runEvaluation } from '../pipeline/experiments/evaluation.js';
-import { FILE_MODEL, loadModel } from '../pipeline/model/file.js';
+import { BUNDLED_MODEL, loadModel } from '../pipeline/model/file.js';
 import type { AgreementResults, ModelResults } from '../pipeline/results.js';
 import { checkOptions, path, sensitivity } from './support/options.js';
 import {
@@ -52,7 +52,7 @@ export async function evaluate(options: EvaluateOptions): Promise<ModelResults |
       const corpus = readCorpus(options.corpus);
       return publish('evaluate', options, { corpus }, await runAgreement(workspace, corpus, readCorpus(against), seed));
     }
-    const model = await loadModel(options.model ?? FILE_MODEL);
+    const model = await loadModel(options.model ?? BUNDLED_MODEL);
     const study = await modelStudy(workspace, options, model);
     return publish('evaluate', options, study, await runEvaluation(study, { ...options, model }));
   });

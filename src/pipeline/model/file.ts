@@ -11,16 +11,15 @@ import { isSafetensors } from './safetensors.js';
 
 const MAX_MODEL_BYTES = 1e9;
 
-/** The models that come with the package: one for files, and a forward one for live streams. */
-export const FILE_MODEL = 'bundled';
-export const LIVE_MODEL = 'bundled-live';
+/** The model that comes with the package. It reads forwards only, so it serves files and live streams alike. */
+export const BUNDLED_MODEL = 'bundled';
 
-/** The file of a model that is given by path, or by the name of a bundled one. */
+/** The file of a model that is given by path, or by the name of the bundled one. */
 export function modelPath(name: string): string {
-  return name === FILE_MODEL || name === LIVE_MODEL ? packagePath('models', `${name}.safetensors`) : name;
+  return name === BUNDLED_MODEL ? packagePath('models', `${name}.safetensors`) : name;
 }
 
-/** Reads and checks a model file, or the model named `bundled` or `bundled-live`. */
+/** Reads and checks a model file, or the model named `bundled`. */
 export async function loadModel(name: string): Promise<Model> {
   const path = modelPath(name);
   try {

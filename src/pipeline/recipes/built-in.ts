@@ -64,6 +64,6 @@ export const DETECTION_RECIPE = 'sewa';
 
 /** What changes in a model's own recipe when it is adapted to a few labelled minutes. */
 export const ADAPTATION: RecipeChanges = {
-  training: { rate: 0.001, schedule: 'constant', epochs: 40, patience: 8, batch: 8 },
+  training: { rate: 0.0003, schedule: 'constant', epochs: 40, patience: 8, batch: 8 },
   augment: { copies: 0 },
 };
