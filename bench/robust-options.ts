@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { manifestText, readCorpus } from '../src/corpus/manifest.js';
 import { crossvalidate, enableFastKernels, type RecipeChanges } from '../src/index.js';
-import { merged } from '../src/pipeline/recipes/resolve.js';
+import { resolveRecipe } from '../src/pipeline/recipes/resolve.js';
 
 const FOLDS = 4;
 /** One run of training for each model, on the recordings as they are. */
@@ -54,11 +54,10 @@ try {
   );
   for (const seed of seeds.map(Number)) {
     for (const [features, without, changes] of ROWS) {
-      const set = merged(BASE, changes) as RecipeChanges;
+      const recipe = resolveRecipe('robust', BASE, changes);
       const found = await crossvalidate({
         corpus,
-        recipe: 'robust',
-        set,
+        recipe,
         features,
         folds: FOLDS,
         noiseSnr: Number(snr),
