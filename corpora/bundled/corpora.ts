@@ -2,8 +2,10 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type CorpusSynthesiseOptions, corpusSynthesise } from '../../src/commands/corpus-synthesise.js';
+import { indices } from '../../src/core/collections.js';
 import { manifestText, readCorpus } from '../../src/corpus/manifest.js';
 import type { RunOptions } from '../../src/pipeline/workspace.js';
+import { writeHandling } from './handling.js';
 import { backgroundRows, clipRows, meetingRows, monologueRows, type NewRow, speechRows } from './rows.js';
 import type { Folders } from './sources.js';
 
@@ -13,7 +15,7 @@ const FOLDS = [
   ['EN2004', 'EN2006', 'ES2003', 'ES2011'],
   ['ES2004', 'aligner'],
 ];
-const MINUTES = { read: 910, dev: 10, real: 45, rehearsed: 120 };
+const MINUTES = { read: 910, dev: 10, real: 45, rehearsed: 120, handling: 60 };
 const REAL_VERBATIM = 0.5;
 
 export interface Corpora {
@@ -60,9 +62,14 @@ export async function writeCorpora(folders: Folders, root: string, run: RunOptio
   };
   // Training needs a dev part to report on. It decides nothing that matters: the rate falls to zero by the last epoch.
   const dev = minutes(0, MINUTES.dev).map((row) => ({ ...row, split: 'dev' as const }));
+  const handling: NewRow[] = [];
+  for (const index of indices(MINUTES.handling)) {
+    const under = index % 2 === 0 ? [] : minutes(MINUTES.dev + MINUTES.rehearsed + index, 1);
+    handling.push(...(await writeHandling(join(root, `handling-${index + 1}.wav`), index, under)));
+  }
   const tuningCorpus = async (name: string, talk: readonly NewRow[], seed: number): Promise<string> => {
     const real = await synthesise(name, talk, { minutes: MINUTES.real, verbatim: REAL_VERBATIM, seed });
-    return write(`${name}.csv`, [...dev, ...minutes(MINUTES.dev, MINUTES.rehearsed), ...real]);
+    return write(`${name}.csv`, [...dev, ...minutes(MINUTES.dev, MINUTES.rehearsed), ...handling, ...real]);
   };
 
   const talk = [...meetingRows(folders), ...(await monologueRows(folders))];
