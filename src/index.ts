@@ -46,10 +46,10 @@ export type { Coded, KnownCorpus, Layout, Unmapped } from './corpus/import/layou
 export type { Column } from './corpus/rows.js';
 export type { ClassStatistics, CorpusStatistics, SpeakerStatistics } from './corpus/statistics.js';
 export { enableFastKernels } from './kernels/variant.js';
-export type { Classified } from './pipeline/applying/classification.js';
 export type { Shard } from './pipeline/batch/shard.js';
 export type { CacheOptions } from './pipeline/cache/cache.js';
 export type { ConditionName } from './pipeline/experiments/conditions.js';
+export type { Classified } from './pipeline/inference/classification.js';
 export type { Recipe, RecipeChanges } from './pipeline/recipes/schema.js';
 export {
   type AgreementResults,

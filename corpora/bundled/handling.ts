@@ -1,14 +1,16 @@
 // The noise of people putting on microphones and shuffling papers, and the breathy laughs that must be told from it.
+
 import { writeFileSync } from 'node:fs';
 import { convolution, randomEqualiser } from '../../src/audio/degrade/filters.js';
 import { colouredNoise } from '../../src/audio/degrade/noise.js';
 import { collect } from '../../src/core/collections.js';
 import { SAMPLE_RATE } from '../../src/core/frames.js';
 import { Random } from '../../src/core/random.js';
+import { joinFloats } from '../../src/core/typed-arrays.js';
 import { readSamples } from '../../src/media/samples.js';
 import { wavFile } from '../../src/media/wav.js';
-import { fumble, knock, rustle } from '../../src/pipeline/augment/noises.js';
-import { addInto, amplified, applied, joined, normalised, silence } from '../../src/pipeline/augment/sound.js';
+import { fumble, knock, rustle } from '../../src/pipeline/synthesis/noises.js';
+import { addInto, amplified, applied, normalised, silence } from '../../src/pipeline/synthesis/sound.js';
 import type { NewRow } from './rows.js';
 
 const SECONDS = 60;
@@ -46,7 +48,7 @@ function snort(random: Random): Float32Array {
 
 /** Writes a minute of it to `file`: alone, or with breathy laughs under the conversation whose rows are given. */
 export async function writeHandling(file: string, index: number, under: readonly NewRow[]): Promise<NewRow[]> {
-  const talk = under[0] && joined(await collect(readSamples(under[0].file)));
+  const talk = under[0] && joinFloats(await collect(readSamples(under[0].file)));
   const random = new Random('handling', index);
   const samples = amplified(handlingNoise(random), SPEECH_LEVEL - (talk ? 8 : 0));
   const rows = under.filter(({ label }) => label).map((row) => ({ ...row, file }));

@@ -4,8 +4,8 @@ import { type Decoder, decodeEvents } from '../../src/classify/decoding/decoder.
 import { readCorpus } from '../../src/corpus/manifest.js';
 import { type ScoredRecording, scoreDetection } from '../../src/evaluate/detection.js';
 import { tuneDecoder } from '../../src/evaluate/tuning.js';
-import { frameOutcome } from '../../src/pipeline/applying/outcomes.js';
 import { measure } from '../../src/pipeline/experiments/study.js';
+import { frameOutcome } from '../../src/pipeline/inference/outcomes.js';
 import type { Model } from '../../src/pipeline/model/model.js';
 import type { Workspace } from '../../src/pipeline/workspace.js';
 
@@ -14,7 +14,7 @@ const SEED = 1;
 export async function outcomeOf(workspace: Workspace, model: Model, path: string): Promise<ScoredRecording[]> {
   const corpus = readCorpus(path);
   const { recipe } = model;
-  const parts = { train: [], dev: [], test: [...corpus.recordings], sharedSpeakers: [], notes: [] };
+  const parts = { train: [], dev: [], test: [...corpus.recordings], notes: [] };
   const dataset = await measure({ workspace, corpus, recipe, seed: SEED }, parts, [recipe]);
   return dataset.task === 'frames' ? frameOutcome(workspace.cache, model, dataset.test) : [];
 }

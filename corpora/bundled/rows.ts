@@ -1,16 +1,19 @@
 // The sources as rows of corpora: what is trained on, and what is kept apart for counting false events.
+
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import Papa from 'papaparse';
 import { collect } from '../../src/core/collections.js';
 import { SAMPLE_RATE } from '../../src/core/frames.js';
+import { joinFloats } from '../../src/core/typed-arrays.js';
 import { readAnnotations } from '../../src/corpus/annotations/read.js';
 import type { Row } from '../../src/corpus/corpus.js';
 import { amiMeetings, amiRows } from '../../src/corpus/known/ami.js';
 import { runFfmpeg } from '../../src/media/ffmpeg.js';
+import { RAW_SOUND } from '../../src/media/raw.js';
 import { readSamples } from '../../src/media/samples.js';
-import { joined, labelsWithin } from '../../src/pipeline/augment/sound.js';
+import { labelsWithin } from '../../src/pipeline/synthesis/sound.js';
 import { AMI_EXCERPTS, excerptName, type Folders, type SourceName } from './sources.js';
 
 export type NewRow = Omit<Row, 'line'>;
@@ -77,14 +80,14 @@ export async function clipRows(folders: Folders, file: string): Promise<NewRow[]
   async function* bytes(): AsyncGenerator<Uint8Array> {
     let length = 0;
     for (const { source, file: name, label } of clips.data) {
-      const samples = joined(await collect(readSamples(join(folders[source], name))));
+      const samples = joinFloats(await collect(readSamples(join(folders[source], name))));
       const start = length / SAMPLE_RATE;
       length += samples.length;
       rows.push({ file, start, end: length / SAMPLE_RATE, label, speaker: source });
       yield new Uint8Array(samples.buffer);
     }
   }
-  const raw = ['-f', 'f32le', '-ar', `${SAMPLE_RATE}`, '-ac', '1', '-i', 'pipe:0'];
+  const raw = [...RAW_SOUND, '-i', 'pipe:0'];
   await runFfmpeg([...raw, '-c:a', 'pcm_f32le', '-y', `file:${file}`], { name: file, input: bytes() });
   return rows;
 }

@@ -1,8 +1,8 @@
 import { writeWithoutReplacing } from '../core/atomic-files.js';
 import { DEFAULT_SEED } from '../core/random.js';
 import { readCorpus } from '../corpus/manifest.js';
-import { type Classified, classifyCorpus } from '../pipeline/applying/classification.js';
 import { whiteNoise } from '../pipeline/features/variants.js';
+import { type Classified, classifyCorpus } from '../pipeline/inference/classification.js';
 import { BUNDLED_MODEL, loadModel } from '../pipeline/model/file.js';
 import { withWorkspace } from '../pipeline/workspace.js';
 import { classificationCsv } from '../report/classification.js';

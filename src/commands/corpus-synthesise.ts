@@ -6,8 +6,8 @@ import { fileError, InputError } from '../core/errors.js';
 import { DEFAULT_SEED } from '../core/random.js';
 import type { Recording } from '../corpus/corpus.js';
 import { manifestText, readCorpus } from '../corpus/manifest.js';
-import { writeConversations } from '../pipeline/augment/conversations.js';
-import { loadMaterial } from '../pipeline/augment/material.js';
+import { writeConversations } from '../pipeline/synthesis/conversations.js';
+import { loadMaterial } from '../pipeline/synthesis/material.js';
 import { type RunOptions, withWorkspace } from '../pipeline/workspace.js';
 import { checkOptions, path, seed } from './support/options.js';
 

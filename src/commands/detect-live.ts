@@ -4,7 +4,7 @@ import { UsageError } from '../core/errors.js';
 import type { VocalEvent } from '../core/events.js';
 import { through } from '../core/frames.js';
 import { readSamples } from '../media/samples.js';
-import { listen, listensOnly, networkOf } from '../pipeline/applying/posteriors.js';
+import { listen, listensOnly, networkOf } from '../pipeline/inference/posteriors.js';
 import { BUNDLED_MODEL, loadModel } from '../pipeline/model/file.js';
 import { checkOptions, path, sensitivity } from './support/options.js';
 

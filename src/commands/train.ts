@@ -61,7 +61,7 @@ function trainingParts(study: Study, all = false): Partition {
   if (!corpus.rows.some((row) => row.split) && (all || init)) {
     const adapts = init && recipe.task === 'frames';
     const parts = adapts ? adaptationParts(study) : carveDev(withoutSplit(corpus).recordings, { seed });
-    return { ...parts, test: [], sharedSpeakers: [] };
+    return { ...parts, test: [] };
   }
   const parts = partition(corpus, { seed });
   const held = parts.test.length > 0 ? [`Recordings kept back for "evaluate": ${parts.test.length}.`] : [];

@@ -19,8 +19,6 @@ import { errorAt } from './faults.js';
 import { selectLanguage } from './languages.js';
 
 export interface Partition extends Readonly<Record<Split, Recording[]>> {
-  /** Test speakers who are also in train or dev. */
-  readonly sharedSpeakers: string[];
   /** What a reader of the scores must know about the parts. */
   readonly notes: string[];
 }
@@ -244,7 +242,7 @@ function described({ train, dev, test }: Record<Split, Recording[]>, given: read
     const absent = classes.filter((label) => !held.includes(label));
     if (part.length > 0 && absent.length > 0) notes.push(`The ${name} part${ofFold} has no ${listed(absent)}.`);
   }
-  return { train, dev, test, sharedSpeakers, notes };
+  return { train, dev, test, notes };
 }
 
 function common(a: readonly string[], b: readonly string[]): string[] {

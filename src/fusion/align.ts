@@ -1,4 +1,4 @@
-import { createFrames, FRAME_RATE, type FrameRange, type Frames, PICTURE_RATE, rowOf } from '../core/frames.js';
+import { FRAME_RATE, type FrameRange, type Frames, invalidFrames, PICTURE_RATE, rowOf } from '../core/frames.js';
 
 const FRAMES_PER_PICTURE = FRAME_RATE / PICTURE_RATE;
 
@@ -23,7 +23,7 @@ export function picturesOf(range: FrameRange, margin = 0): FrameRange {
 export function cover(frames: Frames, range: FrameRange): Frames {
   const rows = range.to - range.from;
   if (frames.first === range.from && frames.rows === rows) return frames;
-  const covered = { ...createFrames(frames.columns, rows, frames.rate, range.from), valid: new Uint8Array(rows) };
+  const covered = invalidFrames(frames.columns, range, frames.rate);
   for (let row = 0; row < rows; row++) {
     if (!isValid(frames, range.from + row)) continue;
     covered.valid[row] = 1;
@@ -39,7 +39,7 @@ export function cover(frames: Frames, range: FrameRange): Frames {
 export function alignToAudio(pictures: Frames, range: FrameRange, alignment: Alignment): Frames {
   const rows = range.to - range.from;
   const width = pictures.columns.length;
-  const aligned = { ...createFrames(pictures.columns, rows, FRAME_RATE, range.from), valid: new Uint8Array(rows) };
+  const aligned = invalidFrames(pictures.columns, range, FRAME_RATE);
   for (let row = 0; row < rows; row++) {
     const place = (range.from + row + 0.5) / FRAMES_PER_PICTURE;
     const own = Math.floor(place);

@@ -1,5 +1,5 @@
 import { csvText } from '../corpus/csv.js';
-import type { Classified } from '../pipeline/applying/classification.js';
+import type { Classified } from '../pipeline/inference/classification.js';
 
 /** `label` is the model's class and `reference` the corpus's own, so the table can be read as a corpus. */
 export function classificationCsv(rows: readonly Classified[]): string {

@@ -32,7 +32,7 @@ const solo = (count, more = {}) =>
 
 describe('without a split', () => {
   it.each([1, 2, 3])('keeps pairs together, balances genders and spreads a rare class (seed %i)', (seed) => {
-    const { train, dev, test, sharedSpeakers, notes } = partition(corpusFrom(calls(30)), { seed });
+    const { train, dev, test, notes } = partition(corpusFrom(calls(30)), { seed });
     const conversations = [train, dev, test].map((part) => valuesOf(part, 'conversation'));
     expect(distinct(conversations.flat())).toHaveLength(30);
     const kinds = conversations.map((names) =>
@@ -44,7 +44,7 @@ describe('without a split', () => {
       [2, 2, 2],
     ]);
     for (const part of [train, dev, test]) expect(classesOf(part)).toEqual(['consent', 'filler', 'laughter']);
-    expect([sharedSpeakers, notes]).toEqual([[], []]);
+    expect(notes).toEqual([]);
   });
 
   it('follows a speaker from one conversation to another', () => {
@@ -94,7 +94,7 @@ describe('with a split', () => {
         .sort()
         .join(''),
     ).toBe('aaaabbbb');
-    expect(one.sharedSpeakers).toEqual(['s1']);
+    expect(one.notes.join()).toContain('shares speakers with training (s1)');
   });
 
   it('carves dev by speaker where train has several', () => {

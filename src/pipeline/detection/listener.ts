@@ -2,11 +2,11 @@
 import { createEventDecoder } from '../../classify/decoding/decoder.js';
 import type { VocalEvent } from '../../core/events.js';
 import { FRAME_RATE, type Frames, splitRange } from '../../core/frames.js';
-import { Applier, allGarbage, posteriorColumns } from '../applying/posteriors.js';
 import { cachedFrames, openFrames, type StoredFrames } from '../cache/frames.js';
 import { buildId } from '../cache/slots.js';
 import { castRecording } from '../features/casting.js';
 import { measureRecording, type Needs, type Prepared, type Source } from '../features/prepare.js';
+import { Applier, allGarbage, posteriorColumns } from '../inference/posteriors.js';
 import type { Model } from '../model/model.js';
 import type { Workspace } from '../workspace.js';
 import type { Voice } from './detection.js';

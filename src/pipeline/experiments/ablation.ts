@@ -2,8 +2,8 @@
 
 import { partition } from '../../corpus/partition.js';
 import { pairedTest, scoreSegments } from '../../evaluate/segments.js';
-import { type SegmentOutcome, segmentOutcome } from '../applying/outcomes.js';
 import { usesFaces } from '../features/reader.js';
+import { type SegmentOutcome, segmentOutcome } from '../inference/outcomes.js';
 import { classifierName, resolveRecipe } from '../recipes/resolve.js';
 import type { Recipe } from '../recipes/schema.js';
 import type { ModelResults, SegmentResults } from '../results.js';

@@ -3,8 +3,8 @@
 import { folds } from '../../corpus/partition.js';
 import { type ScoredRecording, scoreDetection } from '../../evaluate/detection.js';
 import { scoreSegments } from '../../evaluate/segments.js';
-import { frameOutcome, type SegmentOutcome, segmentOutcome } from '../applying/outcomes.js';
 import { usesFaces } from '../features/reader.js';
+import { frameOutcome, type SegmentOutcome, segmentOutcome } from '../inference/outcomes.js';
 import { classifierName } from '../recipes/resolve.js';
 import type { ModelResults } from '../results.js';
 import type { Dataset } from '../training/dataset.js';

@@ -1,8 +1,8 @@
 // Trained models as rows of results.
 
 import { scoreDetection } from '../../evaluate/detection.js';
-import { frameOutcome } from '../applying/outcomes.js';
 import type { Bases } from '../features/face-streams.js';
+import { frameOutcome } from '../inference/outcomes.js';
 import { classifierName } from '../recipes/resolve.js';
 import type { DetectionResults, Results } from '../results.js';
 import type { Dataset, Items } from '../training/dataset.js';

@@ -9,10 +9,10 @@ import { errorAt } from '../../corpus/faults.js';
 import { type Partition, partition } from '../../corpus/partition.js';
 import { scoreDetection } from '../../evaluate/detection.js';
 import { scoreSegments } from '../../evaluate/segments.js';
-import { frameOutcome, segmentOutcome } from '../applying/outcomes.js';
 import type { Prepared } from '../features/prepare.js';
 import { needsOf, usesFaces } from '../features/reader.js';
 import { type Sounds, soundsOf, type Variant, whiteNoise } from '../features/variants.js';
+import { frameOutcome, segmentOutcome } from '../inference/outcomes.js';
 import type { Model } from '../model/model.js';
 import { resolveRecipe } from '../recipes/resolve.js';
 import type { SweepResults } from '../results.js';
@@ -71,7 +71,7 @@ async function trainSubjects(study: Study, sets: readonly string[] = MODALITIES)
 
 async function givenSubject(study: Study, model: Model): Promise<Subjects> {
   const { recordings, notes } = await selectRecordings(study.workspace.cache, study.corpus, model);
-  const parts = { train: [], dev: [], test: [...recordings], sharedSpeakers: [], notes };
+  const parts = { train: [], dev: [], test: [...recordings], notes };
   const dataset = await measure(study, parts, [model.recipe]);
   requireTestLabels(study, dataset);
   return { models: [model], parts, dataset, notes: [] };

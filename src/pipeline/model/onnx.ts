@@ -1,7 +1,7 @@
 import { toOnnx } from '../../classify/onnx/export.js';
 import { InputError } from '../../core/errors.js';
-import { networkOf } from '../applying/posteriors.js';
 import { inputColumns, inputWidths } from '../features/fuse.js';
+import { networkOf } from '../inference/posteriors.js';
 import type { Model } from './model.js';
 
 /** A model's z-scores and network as ONNX. Its metadata names the input columns and the classes. */

@@ -1,13 +1,14 @@
 // Sound held whole in memory with its labels: what a synthetic conversation is made of.
+
 import { amplitudeRatio } from '../../audio/decibels.js';
 import { amplify } from '../../audio/degrade/amplitude.js';
 import type { Effect } from '../../audio/degrade/effect.js';
 import { attainableSpeed, changeSpeed } from '../../audio/degrade/speed.js';
 import { createLevels, SILENCE_DB } from '../../audio/levels.js';
-import { sum } from '../../core/collections.js';
 import type { LabelledInterval } from '../../core/events.js';
 import { FRAME_RATE, frameAt, frameRange, SAMPLE_RATE, spanOf } from '../../core/frames.js';
 import { type Interval, overlap, type Seconds } from '../../core/interval.js';
+import { joinFloats } from '../../core/typed-arrays.js';
 
 export interface Sound {
   readonly samples: Float32Array;
@@ -64,18 +65,8 @@ export function atSpeed({ samples, labels }: Sound, speed: number): Sound {
   };
 }
 
-export function joined(blocks: readonly Float32Array[]): Float32Array {
-  const whole = new Float32Array(sum(blocks.map((block) => block.length)));
-  let at = 0;
-  for (const block of blocks) {
-    whole.set(block, at);
-    at += block.length;
-  }
-  return whole;
-}
-
 export function applied(effect: Effect, samples: Float32Array): Float32Array {
-  return joined([effect.push(samples), effect.flush()]);
+  return joinFloats([effect.push(samples), effect.flush()]);
 }
 
 export function amplified(samples: Float32Array, decibels: number): Float32Array {

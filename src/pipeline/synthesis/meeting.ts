@@ -1,10 +1,12 @@
 // A few people take turns. They hesitate between phrases, agree while another speaks, and laugh when a turn ends.
+
 import { indices } from '../../core/collections.js';
 import type { Seconds } from '../../core/interval.js';
 import type { Random } from '../../core/random.js';
+import { joinFloats } from '../../core/typed-arrays.js';
 import type { Material } from './material.js';
 import type { Mix } from './mix.js';
-import { amplified, atSpeed, excerpt, joined, labelled, type Sound, secondsOf, silence } from './sound.js';
+import { amplified, atSpeed, excerpt, labelled, type Sound, secondsOf, silence } from './sound.js';
 import { canVocalise, laughed, trailingOff, type Utterance, vocalise } from './vocalisations.js';
 import type { Voice } from './voice.js';
 
@@ -135,7 +137,7 @@ export class Meeting {
       const decibels = -random.uniform(0, 12) - (next === 'breath' ? 6 : 0);
       parts.push(silence(random.uniform(0, 0.3)), amplified(this.utter(talker, next).samples, decibels));
     }
-    return labelled(joined(parts), 'laughter');
+    return labelled(joinFloats(parts), 'laughter');
   }
 
   private otherThan(speaker: Talker): Talker {

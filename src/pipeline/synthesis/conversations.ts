@@ -1,15 +1,17 @@
 // Writes synthetic conversations as a corpus.
+
 import { join } from 'node:path';
 import { writeAtomically } from '../../core/atomic-files.js';
 import { indices } from '../../core/collections.js';
-import { SAMPLE_RATE } from '../../core/frames.js';
 import type { Seconds } from '../../core/interval.js';
 import { Random } from '../../core/random.js';
+import { joinFloats } from '../../core/typed-arrays.js';
 import type { Row } from '../../corpus/corpus.js';
+import { wavFile } from '../../media/wav.js';
 import type { Workspace } from '../workspace.js';
 import type { Material } from './material.js';
 import { composeScene } from './scene.js';
-import { joined, type Sound } from './sound.js';
+import type { Sound } from './sound.js';
 
 export interface ConversationOptions {
   readonly folder: string;
@@ -21,30 +23,17 @@ export interface ConversationOptions {
 
 const SCENE: Seconds = 20;
 const SCENES_A_MINUTE = 60 / SCENE;
-const FULL_SCALE = 32_767;
 
 async function composeMinute(material: Material, verbatim: number, random: Random): Promise<Sound> {
   const scenes: Sound[] = [];
   for (const index of indices(SCENES_A_MINUTE))
     scenes.push(await composeScene(material, { seconds: SCENE, verbatim }, random.fork(index)));
   return {
-    samples: joined(scenes.map(({ samples }) => samples)),
+    samples: joinFloats(scenes.map(({ samples }) => samples)),
     labels: scenes.flatMap(({ labels }, index) =>
       labels.map(({ start, end, label }) => ({ start: start + index * SCENE, end: end + index * SCENE, label })),
     ),
   };
-}
-
-/** 16-bit mono PCM. */
-function wavFile(samples: Float32Array): Buffer {
-  const pcm = new Int16Array(samples.length);
-  for (let i = 0; i < pcm.length; i++) pcm[i] = Math.round(FULL_SCALE * Math.max(-1, Math.min(1, samples[i]!)));
-  const header = Buffer.from('RIFF....WAVEfmt \x10\0\0\0\x01\0\x01\0........\x02\0\x10\0data....', 'latin1');
-  header.writeUInt32LE(header.length - 8 + pcm.byteLength, 4);
-  header.writeUInt32LE(SAMPLE_RATE, 24);
-  header.writeUInt32LE(2 * SAMPLE_RATE, 28);
-  header.writeUInt32LE(pcm.byteLength, 40);
-  return Buffer.concat([header, Buffer.from(pcm.buffer)]);
 }
 
 function rowsOf(file: string, { labels }: Sound): Omit<Row, 'line'>[] {

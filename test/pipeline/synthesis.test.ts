@@ -4,12 +4,13 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { corpusSynthesise } from '../../src/commands/corpus-synthesise.js';
 import { Random } from '../../src/core/random.js';
+import { joinFloats } from '../../src/core/typed-arrays.js';
 import { readCorpus } from '../../src/corpus/manifest.js';
-import { articulate } from '../../src/pipeline/augment/articulate.js';
-import { Mix } from '../../src/pipeline/augment/mix.js';
-import { atSpeed, frameLevels, joined, labelled, normalised } from '../../src/pipeline/augment/sound.js';
-import { canVocalise, vocalise } from '../../src/pipeline/augment/vocalisations.js';
-import { analyseVoice } from '../../src/pipeline/augment/voice.js';
+import { articulate } from '../../src/pipeline/synthesis/articulate.js';
+import { Mix } from '../../src/pipeline/synthesis/mix.js';
+import { atSpeed, frameLevels, labelled, normalised } from '../../src/pipeline/synthesis/sound.js';
+import { canVocalise, vocalise } from '../../src/pipeline/synthesis/vocalisations.js';
+import { analyseVoice } from '../../src/pipeline/synthesis/voice.js';
 import { scratchFolder } from '../support/files.js';
 
 const RATE = 16_000;
@@ -34,7 +35,7 @@ function speak(first, last, seconds) {
 
 const pause = new Float32Array(0.3 * RATE);
 // Frames 30-50 hum, 80-110 hold "ah", 125-155 hold "ee", and 185-245 hold "oh".
-const speech = joined([
+const speech = joinFloats([
   pause,
   speak('m', 'm', 0.2),
   pause,

@@ -1,15 +1,17 @@
 // Reads corpora into the pieces that conversations are made of.
+
 import { collect, groupBy, indices } from '../../core/collections.js';
 import { InputError } from '../../core/errors.js';
 import { IGNORE } from '../../core/events.js';
 import { frameRange, SAMPLE_RATE } from '../../core/frames.js';
 import { mapInOrder } from '../../core/in-order.js';
 import { duration, type Seconds } from '../../core/interval.js';
+import { joinFloats } from '../../core/typed-arrays.js';
 import type { Recording } from '../../corpus/corpus.js';
 import { unscoredSpans } from '../../corpus/targets.js';
 import { readSamples } from '../../media/samples.js';
 import type { Workspace } from '../workspace.js';
-import { excerpt, isAudible, joined, labelled, normalised, type Sound, secondsOf, soundingSpan } from './sound.js';
+import { excerpt, isAudible, labelled, normalised, type Sound, secondsOf, soundingSpan } from './sound.js';
 import { analyseVoice, type Voice } from './voice.js';
 
 /** The loud frames of every piece lie at 0 dB. */
@@ -61,7 +63,7 @@ function clipsOf(sound: Sound): Sound[] {
 /** Time that belongs to another part of the corpus is silenced, so that nothing of it can be learnt. */
 async function readSound(recording: Recording, signal: AbortSignal | undefined): Promise<Sound> {
   const { file, channel, masked } = recording;
-  const samples = joined(
+  const samples = joinFloats(
     await collect(readSamples(file, { channel, span: { start: 0, end: 3600 * MOST_HOURS + 1 }, signal })),
   );
   for (const { from, to } of masked.map((span) => frameRange(span, SAMPLE_RATE))) samples.fill(0, from, to);

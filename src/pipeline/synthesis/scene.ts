@@ -1,14 +1,16 @@
 // One synthetic recording: what happens in it, then the room and the line that everything passes through alike.
+
 import { degrade } from '../../audio/degrade/degrade.js';
 import { type Degradation, degradationSchema } from '../../audio/degrade/schema.js';
 import { collect } from '../../core/collections.js';
 import type { Seconds } from '../../core/interval.js';
 import type { Random } from '../../core/random.js';
+import { joinFloats } from '../../core/typed-arrays.js';
 import type { Material } from './material.js';
 import { Meeting } from './meeting.js';
 import { Mix } from './mix.js';
 import { fumble, knock, rustle, tones } from './noises.js';
-import { amplified, atSpeed, excerpt, joined, type Sound, secondsOf } from './sound.js';
+import { amplified, atSpeed, excerpt, type Sound, secondsOf } from './sound.js';
 import { canVocalise, vocalise } from './vocalisations.js';
 
 /** Signal-to-noise ratios count from the level of loud speech. */
@@ -106,6 +108,6 @@ export async function composeScene(material: Material, options: SceneOptions, ra
   const talk = random.chance(options.verbatim) ? verbatim : meeting;
   (random.chance(NO_TALK_SHARE) ? noTalk : talk)(material, mix, random);
   const { samples, labels } = mix.finish(random);
-  const degraded = joined(await collect(degrade([samples], CHANNEL, { level: 1, random })));
+  const degraded = joinFloats(await collect(degrade([samples], CHANNEL, { level: 1, random })));
   return { samples: amplified(degraded, HEADROOM), labels };
 }
