@@ -63,7 +63,7 @@ async function clip(folder: string): Promise<void> {
   const lines = [
     ...['--version', 'detect WAV', 'detect MP4 --audio-only', 'detect MP4', 'detect MP4 --format html --out OUT'],
     ...['extract WAV --features compare', 'extract MP4 --features audio', 'extract MP4 --features landmarks'],
-    ...['extract MP4 --features audio+shape+appear', 'export --out OUT.onnx'],
+    ...['extract MP4 --features audio+shape+appear', 'export bundled --out OUT.onnx'],
   ];
   const cases: [string, string[]][] = [
     ['Node alone', ['-e', '']],
